@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <string>
 #include <type_traits>
 
 #include "backends/core/allocation.hpp"
@@ -28,6 +30,10 @@ struct Call {
   /// Working memory, aligned like a new buffer. Every call on a queue gets the same block, so ask
   /// once, for all that the launch needs, and divide it with `view`.
   AnyView scratch(const Layout& layout) const;
+
+  /// A table that the host computes and a kernel reads. The queue keeps the last one, so `upload`
+  /// is called only when the key changes.
+  AnyView lookup_table(const std::string& key, const std::function<AnyView()>& upload) const;
 
   /// Whether every array starts at a multiple of `bytes` within its allocation.
   bool aligned_to(std::size_t bytes) const {
@@ -54,6 +60,13 @@ struct MatmulSize {
   explicit MatmulSize(const Call& call)
       : m(call.output.shape()[0]), n(call.output.shape()[1]), k(call.inputs[0].shape()[1]) {}
   std::size_t m, n, k;
+};
+
+/// The distances from m points to n points, of d coordinates each.
+struct PairwiseSize {
+  explicit PairwiseSize(const Call& call)
+      : m(call.output.shape()[0]), n(call.output.shape()[1]), d(call.inputs[0].shape()[1]) {}
+  std::size_t m, n, d;
 };
 
 /// `i32` arithmetic wraps. Signed overflow is undefined, and unsigned gives the same bits.

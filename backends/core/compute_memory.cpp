@@ -183,4 +183,16 @@ AnyView detail::Call::scratch(const Layout& layout) const {
   return reuse_or_grow(compute, compute.state_->scratch, layout);
 }
 
+AnyView detail::Call::lookup_table(const std::string& key,
+                                   const std::function<AnyView()>& upload) const {
+  ComputeState& state = *compute.state_;
+  if (state.lookup_table.size() == 0 || state.lookup_key != key) {
+    state.lookup_table = {};
+    state.lookup_table = upload();
+    state.lookup_key = key;
+  }
+  state.use(state.lookup_table);
+  return state.lookup_table;
+}
+
 }  // namespace triptych

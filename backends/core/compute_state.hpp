@@ -85,6 +85,8 @@ struct ComputeState {
   std::shared_ptr<Timeline> timeline;  ///< null if the device has no queue
   BoundArguments arguments;
   AnyView scratch;
+  AnyView lookup_table;
+  std::string lookup_key;
   HostPipeline pipeline;
 };
 

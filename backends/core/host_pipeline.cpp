@@ -43,6 +43,7 @@ std::size_t HostPipeline::device_bytes() const {
 
 void HostPipeline::release_device_memory(Compute& compute) {
   compute.state_->scratch = {};
+  compute.state_->lookup_table = {};
   for (Lane& lane : lanes_) {
     lane.device = {};
     lane.queue->state_->scratch = {};

@@ -45,7 +45,14 @@ std::vector<Layout> Problem::input_layouts() const {
   return layouts;
 }
 
-Layout Problem::output_layout() const { return triptych::output_layout(op, input_layouts()); }
+Options Problem::with_parameters(Options options) const {
+  if (const auto& set = workload_of(op).set_parameters) set(options, dtype, size);
+  return options;
+}
+
+Layout Problem::output_layout() const {
+  return triptych::output_layout(op, input_layouts(), with_parameters({}));
+}
 
 std::size_t Problem::bytes() const {
   std::size_t total = output_layout().size_bytes();

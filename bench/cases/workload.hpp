@@ -51,6 +51,8 @@ struct Workload {
   DefaultSizes default_sizes;
   /// Sizes at which kernels go wrong: 0, 1, primes, and one off every tile.
   std::vector<Shape> awkward_sizes;
+  /// Sets the parameters that follow from the type and the size, if any do.
+  std::function<void(Options& options, DType dtype, const Shape& size)> set_parameters{};
 };
 
 /// Every operation on arrays, which leaves out `hello`.
@@ -65,6 +67,8 @@ struct Problem {
   Shape size;
 
   std::vector<Layout> input_layouts() const;
+  /// `options`, with the parameters that follow from this problem.
+  Options with_parameters(Options options) const;
   Layout output_layout() const;
   /// Each input read once, and the output written once.
   std::size_t bytes() const;

@@ -234,6 +234,40 @@ class Compute {
   void blur(const View<T>& in, const View<T>& out, const Options& options = {}) {
     run_on(Op::blur, out, options, in);
   }
+  template <Float T>
+  void axpy(const View<T>& x, const View<T>& y, const View<T>& out, const Options& options = {}) {
+    run_on(Op::axpy, out, options, x, y);
+  }
+  /// Leaves the product on the device, in a view of one element.
+  template <Number T>
+  void dot(const View<T>& x, const View<T>& y, const View<SumOf<T>>& out,
+           const Options& options = {}) {
+    run_on(Op::dot, out, options, x, y);
+  }
+  /// Waits for the product and returns it.
+  template <Number T>
+  SumOf<T> dot(const View<T>& x, const View<T>& y, const Options& options = {}) {
+    const auto product = allocate<SumOf<T>>(1);
+    dot(x, y, product, options);
+    return download(product)[0];
+  }
+  template <Number T>
+  void scan(const View<T>& in, const View<T>& out, const Options& options = {}) {
+    run_on(Op::scan, out, options, in);
+  }
+  template <Number T>
+  void histogram(const View<T>& in, const View<std::int64_t>& counts, const Options& options) {
+    run_on(Op::histogram, counts, options, in);
+  }
+  template <Number T>
+  void argsort(const View<T>& keys, const View<std::int32_t>& order, const Options& options = {}) {
+    run_on(Op::argsort, order, options, keys);
+  }
+  template <Float T>
+  void pairwise(const View<T>& a, const View<T>& b, const View<T>& out,
+                const Options& options = {}) {
+    run_on(Op::pairwise, out, options, a, b);
+  }
 
   // Operations on host arrays, copies included. They return when `out` is complete. `textbook`
   // takes the six plain steps; every other variant overlaps the copies through pinned buffers.
@@ -267,6 +301,24 @@ class Compute {
   }
   void blur_host(HostInput in, HostOutput out, const Options& options = {}) {
     run_host(Op::blur, std::array{in}, out, options);
+  }
+  void axpy_host(HostInput x, HostInput y, HostOutput out, const Options& options = {}) {
+    run_host(Op::axpy, std::array{x, y}, out, options);
+  }
+  void dot_host(HostInput x, HostInput y, HostOutput out, const Options& options = {}) {
+    run_host(Op::dot, std::array{x, y}, out, options);
+  }
+  void scan_host(HostInput in, HostOutput out, const Options& options = {}) {
+    run_host(Op::scan, std::array{in}, out, options);
+  }
+  void histogram_host(HostInput in, HostOutput counts, const Options& options) {
+    run_host(Op::histogram, std::array{in}, counts, options);
+  }
+  void argsort_host(HostInput keys, HostOutput order, const Options& options = {}) {
+    run_host(Op::argsort, std::array{keys}, order, options);
+  }
+  void pairwise_host(HostInput a, HostInput b, HostOutput out, const Options& options = {}) {
+    run_host(Op::pairwise, std::array{a, b}, out, options);
   }
 
   // The same, with the operation and the type chosen at run time.

@@ -25,7 +25,13 @@ enum class Op {
   transpose,
   sum,
   sort,
-  blur
+  blur,
+  axpy,
+  dot,
+  scan,
+  histogram,
+  argsort,
+  pairwise
 };
 
 /// How the output depends on the inputs.
@@ -44,6 +50,12 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
+/// The numbers from `low` to `high`, both included.
+struct Interval {
+  double low = 0, high = 0;
+  bool operator==(const Interval&) const = default;
+};
+
 struct Options {
   /// A variant asked for by name runs or throws; it never falls back to another.
   std::string variant = "tuned";
@@ -51,6 +63,13 @@ struct Options {
   std::string configuration{};
   /// `blur` only: the Gaussian's standard deviation, in elements.
   double sigma = 1.0;
+  /// `axpy` only: the factor of x.
+  double alpha = 1.0;
+  /// `scan` only: each sum stops before its own element, so the first is 0.
+  bool exclusive = false;
+  /// `histogram` only: how many bins of equal width divide the range, which must be given.
+  std::size_t bins = 10;
+  std::optional<Interval> range{};
 };
 
 /// A field of `Options` that belongs to one operation, for code that meets it by name.

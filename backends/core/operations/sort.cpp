@@ -5,7 +5,7 @@ namespace {
 
 const Described sort({.op = Op::sort,
                       .name = "sort",
-                      .meaning = "a stable merge sort, ascending",
+                      .meaning = "a stable sort, ascending",
                       .input_count = 1,
                       .dtypes = {DType::f32, DType::f64, DType::i32},
                       .access = Access::whole,
