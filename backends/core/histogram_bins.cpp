@@ -57,6 +57,14 @@ T least_from(double edge) {
 }
 
 template <class T>
+std::vector<T> table_of_edges(const Options& options) {
+  const Edges edges(dtype_of<T>, options);
+  std::vector<T> table(edges.bins());
+  for (std::size_t bin = 0; bin < table.size(); ++bin) table[bin] = least_from<T>(edges[bin]);
+  return table;
+}
+
+template <class T>
 BinRule<T> rule_for(const Edges& edges) {
   using Real = typename BinRule<T>::Real;
   using Limits = std::numeric_limits<T>;
@@ -69,13 +77,17 @@ BinRule<T> rule_for(const Edges& edges) {
     if (low == high) scale = 0;  // it might not fit a float, and would only multiply zero
     while (edges[last] > high) --last;
   }
+  // Half a unit further on, integers lie clear of edges that are integers too.
+  const bool edges_are_whole = std::is_integral_v<T> && edges[0] == std::floor(edges[0]) &&
+                               edges.width() == std::floor(edges.width());
+  const double first_position = (low - edges[0] + (edges_are_whole ? 0.5 : 0)) / edges.width();
   // Of a position, in bins: the rounding of two edges, and that of the kernel's few steps.
   const double error = 2 * edges.rounding() / edges.width() +
                        4 * static_cast<double>(edges.bins()) * std::numeric_limits<Real>::epsilon();
   return {.low = static_cast<T>(low),
           .high = static_cast<T>(high),
           .scale = static_cast<Real>(scale),
-          .start = static_cast<Real>((low - edges[0]) / edges.width()),
+          .start = static_cast<Real>(first_position),
           .trusted = static_cast<Real>(0.5 - error),
           .last = static_cast<std::int32_t>(last)};
 }
@@ -112,11 +124,7 @@ template <class T>
 Bins<T> bins_of(const Call& call) {
   const Edges edges(dtype_of<T>, call.options);
   const auto [low, high] = outer_edges(call.options);
-  const auto upload = [&]() -> AnyView {
-    std::vector<T> table(edges.bins());
-    for (std::size_t bin = 0; bin < table.size(); ++bin) table[bin] = least_from<T>(edges[bin]);
-    return call.compute.upload(table);
-  };
+  const auto upload = [&call] { return call.compute.upload(table_of_edges<T>(call.options)); };
   const std::string key =
       fmt::format("edges {} {} {:a} {:a}", name_of(dtype_of<T>), edges.bins(), low, high);
   return {rule_for<T>(edges), call.lookup_table(key, upload)};

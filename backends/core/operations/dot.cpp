@@ -8,7 +8,7 @@ Layout inner_product(std::span<const Layout> inputs, const Options& options) {
   return {dtype == DType::i32 ? DType::i64 : dtype, 1};
 }
 
-long double largest_inner_product(const Shape& shape, long double a, long double b) {
+long double largest_dot_product(const Shape& shape, long double a, long double b) {
   return a * b * static_cast<long double>(shape.size());
 }
 
@@ -20,7 +20,7 @@ const Described dot({.op = Op::dot,
                      .access = Access::reduction,
                      .input_rank = 1,
                      .output = inner_product,
-                     .largest_result = largest_inner_product});
+                     .largest_result = largest_dot_product});
 
 }  // namespace
 }  // namespace triptych::detail
