@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "triptych/host_array.hpp"
 
@@ -18,6 +19,16 @@ constexpr std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
 
 /// Floats uniform in [-1, 1) plus `shift`; integers over their whole range, so that they wrap.
 void fill_seeded(HostOutput array, std::uint64_t seed, double shift = 0);
+
+/// What a benchmark's inputs are like. `few` is 16 values in random order.
+enum class Data { random, sorted, reversed, equal, few };
+
+std::string_view name_of(Data data);
+/// Throws `Error`, listing the valid names.
+Data parse_data(std::string_view name);
+
+/// Data other than random, of f32, f64 or i32, over the same range as `fill_seeded` gives.
+void fill_pattern(HostOutput array, Data data);
 
 /// Every byte of a poisoned array: NaN in each float type, so an unwritten element cannot pass.
 constexpr unsigned char poison_byte = 0xff;

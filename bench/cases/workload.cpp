@@ -15,15 +15,20 @@ Workload transpose_workload();
 Workload blur_workload();
 Workload sum_workload();
 Workload sort_workload();
+Workload axpy_workload();
+Workload dot_workload();
+Workload scan_workload();
+Workload histogram_workload();
+Workload argsort_workload();
+Workload pairwise_workload();
 
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> all = [] {
     std::vector<Workload> list = elementwise_workloads();
-    list.push_back(matmul_workload());
-    list.push_back(transpose_workload());
-    list.push_back(sum_workload());
-    list.push_back(blur_workload());
-    list.push_back(sort_workload());
+    list.insert(list.end(),
+                {matmul_workload(), transpose_workload(), sum_workload(), blur_workload(),
+                 sort_workload(), axpy_workload(), dot_workload(), scan_workload(),
+                 histogram_workload(), argsort_workload(), pairwise_workload()});
     return list;
   }();
   return all;
@@ -63,10 +68,12 @@ std::size_t Problem::bytes() const {
 std::vector<Array> Problem::seeded_inputs() const {
   std::vector<Array> inputs;
   for (const Layout& layout : input_layouts()) {
-    // A sum of data that cancels could pass its check with whole blocks missing.
-    const double shift = describe(op).access == Access::reduction ? 0.5 : 0;
     inputs.emplace_back(layout);
-    fill_seeded(inputs.back().view(), inputs.size(), shift);
+    if (data == Data::random) {
+      fill_seeded(inputs.back().view(), inputs.size(), workload_of(op).adds_up ? 0.5 : 0);
+    } else {
+      fill_pattern(inputs.back().view(), data);
+    }
   }
   return inputs;
 }

@@ -9,6 +9,7 @@
 
 #include "bench/cases/array.hpp"
 #include "bench/cases/checker.hpp"
+#include "bench/cases/data.hpp"
 #include "triptych/operation.hpp"
 
 namespace triptych::bench {
@@ -51,8 +52,12 @@ struct Workload {
   DefaultSizes default_sizes;
   /// Sizes at which kernels go wrong: 0, 1, primes, and one off every tile.
   std::vector<Shape> awkward_sizes;
-  /// Sets the parameters that follow from the type and the size, if any do.
+  /// Sets the parameters that a case of this type and size runs with, if not the default ones.
   std::function<void(Options& options, DType dtype, const Shape& size)> set_parameters{};
+  /// Its data must not cancel, or a result could pass its check with whole blocks missing.
+  bool adds_up = false;
+  /// Its speed depends on the values, so it can be measured on other data than random.
+  bool depends_on_data = false;
 };
 
 /// Every operation on arrays, which leaves out `hello`.
@@ -65,6 +70,7 @@ struct Problem {
   Op op;
   DType dtype;
   Shape size;
+  Data data = Data::random;
 
   std::vector<Layout> input_layouts() const;
   /// `options`, with the parameters that follow from this problem.
@@ -81,6 +87,9 @@ struct Problem {
 // Pieces for descriptions.
 
 inline std::optional<Shape> any_size(const Shape& requested) { return requested; }
+inline std::optional<Shape> one_dimension(const Shape& requested) {
+  return requested.rank() == 1 ? std::optional(requested) : std::nullopt;
+}
 inline std::vector<Shape> one_input(const Shape& size) { return {size}; }
 inline std::vector<Shape> two_inputs(const Shape& size) { return {size, size}; }
 /// The side of the square that has about `count` elements.

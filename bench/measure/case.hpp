@@ -22,7 +22,7 @@ Scope parse_scope(std::string_view name);
 struct Case {
   Problem problem;
   Compute* compute;
-  Options options;
+  Options options;  ///< the problem adds its own parameters
   VariantKind kind = VariantKind::own;
   Scope scope = Scope::kernel;
   bool nvidia_only = false;

@@ -99,8 +99,9 @@ Verdict Workbench::verify(const Case& one, HostInput output) {
   const std::tuple key(digest(output), one.options.sigma,
                        one.kind == VariantKind::opt_in ? one.options.variant : "");
   if (const auto known = accepted_.find(key); known != accepted_.end()) return known->second;
+  const Options options = one.problem.with_parameters(one.options);
   Verdict verdict =
-      workload_of(one.problem.op).verify({views_of(ordinary_.inputs), output, one.options});
+      workload_of(one.problem.op).verify({views_of(ordinary_.inputs), output, options});
   if (verdict.ok()) accepted_[key] = verdict;
   return verdict;
 }
@@ -119,17 +120,18 @@ void Workbench::warm_up(const Case& one) {
 double Workbench::time(const Case& one, std::size_t calls) {
   prepare(one);
   const Op op = one.problem.op;
+  const Options options = one.problem.with_parameters(one.options);
   if (one.scope == Scope::kernel) {
     return compute_->time([&] {
       for (std::size_t call = 0; call < calls; ++call)
-        compute_->run(op, device_->inputs, device_->output, one.options);
+        compute_->run(op, device_->inputs, device_->output, options);
     });
   }
   HostArrays& arrays = host_arrays(one.scope);
   const std::vector<HostInput> inputs = views_of(arrays.inputs);
   const auto start = Clock::now();
   for (std::size_t call = 0; call < calls; ++call)
-    compute_->run_host(op, inputs, arrays.output.view(), one.options);
+    compute_->run_host(op, inputs, arrays.output.view(), options);
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 

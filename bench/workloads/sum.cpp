@@ -48,7 +48,8 @@ Workload sum_workload() {
                             65537,
                             1000003,
                             {7, 13},
-                            {17, 1, 23}}};
+                            {17, 1, 23}},
+          .adds_up = true};
 }
 
 }  // namespace triptych::bench

@@ -28,14 +28,19 @@ struct Totals {
 /// wider to gather in, so its allowance grows with the length: with its root on random data, whose
 /// roundings mostly cancel. On other data, such as 0.1 again and again, they all go one way.
 template <class Sum>
+Wider<Sum> sum_allowance(size_t n, bool random_data) {
+  const auto terms = static_cast<double>(n);
+  // The extra thousandth covers the reference's own roundings.
+  const double roundings = 16 + (random_data ? 4 * std::sqrt(terms) : 1.001 * terms);
+  return sizeof(Sum) == 4 ? 1e-6 : unit_roundoff<Sum> * roundings;
+}
+
+template <class Sum>
 Expected<Sum> sum(const Totals& totals, size_t n, bool random_data = true) {
   if constexpr (std::is_integral_v<Sum>) {
     return {totals.values};
   } else {
-    const auto terms = static_cast<double>(n);
-    // The extra thousandth covers the reference's own roundings.
-    const double roundings = 16 + (random_data ? 4 * std::sqrt(terms) : 1.001 * terms);
-    const Wider<Sum> relative = sizeof(Sum) == 4 ? 1e-6 : unit_roundoff<Sum> * roundings;
+    const Wider<Sum> relative = sum_allowance<Sum>(n, random_data);
     const auto magnitudes = static_cast<Wider<Sum>>(totals.magnitudes);
     return {static_cast<Wider<Sum>>(totals.values), relative * magnitudes,
             !may_overflow<Sum>(magnitudes, relative)};

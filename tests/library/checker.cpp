@@ -26,14 +26,16 @@ class Checker : public ::testing::TestWithParam<Problem> {
   void SetUp() override {
     ASSERT_FALSE(device_ids().empty());
     shared_compute(device_ids().back())
-        .run_host(GetParam().op, bench::views_of(inputs), output.view());
+        .run_host(GetParam().op, bench::views_of(inputs), output.view(), options);
     ASSERT_TRUE(verdict().ok()) << verdict().problem();
   }
 
   bench::Verdict verdict() const {
-    return bench::workload_of(GetParam().op).verify({bench::views_of(inputs), output.view(), {}});
+    return bench::workload_of(GetParam().op)
+        .verify({bench::views_of(inputs), output.view(), options});
   }
 
+  Options options = GetParam().with_parameters({});
   std::vector<Array> inputs = GetParam().seeded_inputs();
   Array output{GetParam().output_layout()};
   std::span<float> values = elements<float>(output.view());
@@ -70,7 +72,9 @@ TEST_P(Checker, RefusesAnUnwrittenOutput) {
 std::vector<Problem> problems() {
   std::vector<Problem> all{{Op::matmul, DType::f32, {401, 403, 405}}};  // checked by its checksum
   for (const bench::Workload& workload : bench::workloads()) {
-    all.push_back({workload.op, DType::f32, *workload.size_for(4096)});
+    const Problem problem{workload.op, DType::f32, *workload.size_for(4096)};
+    // The checks of counts and of positions are tested beside their operations.
+    if (problem.output_layout().dtype == DType::f32) all.push_back(problem);
   }
   return all;
 }

@@ -54,23 +54,31 @@ std::vector<Case> all_cases() {
   return cases;
 }
 
+/// The product of the extents, unless that exceeds both the arithmetic and every array.
+std::size_t steps_of(const Problem& problem) {
+  auto most = static_cast<std::size_t>(bench::workload_of(problem.op).operations(problem.size));
+  most = std::max(
+      {most, problem.input_layouts()[0].shape.size(), problem.output_layout().shape.size()});
+  return std::min(problem.size.size(), most);
+}
+
 class Conformance : public ::testing::TestWithParam<Case> {
  protected:
   static void expect_right(const Problem& problem, const std::vector<Array>& inputs,
                            HostInput output) {
     const bench::Verdict verdict =
-        bench::workload_of(problem.op).verify({bench::views_of(inputs), output, options()});
+        bench::workload_of(problem.op).verify({bench::views_of(inputs), output, options(problem)});
     EXPECT_TRUE(verdict.ok()) << verdict.problem();
   }
 
-  static Options options() {
+  static Options options(const Problem& problem) {
     const Case& each = GetParam();
-    Options chosen{each.variant.name, each.configuration};
+    Options chosen = problem.with_parameters({each.variant.name, each.configuration});
     if (each.parameter != nullptr) each.parameter->set(chosen, each.value);
     return chosen;
   }
   static Layout output_of(const Problem& problem) {
-    return output_layout(problem.op, problem.input_layouts(), options());
+    return output_layout(problem.op, problem.input_layouts(), options(problem));
   }
   static Compute& compute() { return shared_compute(GetParam().device); }
 
@@ -90,7 +98,7 @@ class Conformance : public ::testing::TestWithParam<Case> {
     Guarded separate(compute(), output_of(problem), misalignments.back());
     Guarded& output = in_place ? guarded.back() : separate;
 
-    compute().run(problem.op, views, output.view(), options());
+    compute().run(problem.op, views, output.view(), options(problem));
 
     expect_right(problem, inputs, output.read_back());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -107,7 +115,7 @@ class Conformance : public ::testing::TestWithParam<Case> {
     const std::vector<Array> inputs = problem.seeded_inputs();
     Array output(output_of(problem));
     bench::poison(output.view());
-    compute().run_host(problem.op, bench::views_of(inputs), output.view(), options());
+    compute().run_host(problem.op, bench::views_of(inputs), output.view(), options(problem));
     expect_right(problem, inputs, output.view());
   }
 };
@@ -119,8 +127,8 @@ TEST_P(Conformance, MatchesTheReference) {
   const std::vector<std::string> size_cap = words_of_variable("TRIPTYCH_TEST_MAX_SIZE");
   const bool plain_or_default = variant.name == "textbook" || variant.name == "tuned";
   for (const Shape& size : bench::workload_of(variant.op).awkward_sizes) {
-    if (!size_cap.empty() && size.size() > std::stoul(size_cap[0])) continue;
     const Problem problem{variant.op, GetParam().dtype, size};
+    if (!size_cap.empty() && steps_of(problem) > std::stoul(size_cap[0])) continue;
     check(problem, {0, 0, 0}, false);
     check(problem, {1, 2, 3}, false);
     if (describe(variant.op).access == Access::element_wise) check(problem, {0, 0, 0}, true);

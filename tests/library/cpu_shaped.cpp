@@ -38,7 +38,8 @@ class CpuShaped : public DeviceTest {
   static bool is_tuned() { return std::ranges::count(variant_names(Op::add), "gpu-shaped") > 0; }
   static std::string name() { return is_tuned() ? "tuned" : "cpu-shaped"; }
 
-  static void expect_right(const bench::Problem& problem, const Options& options) {
+  static void expect_right(const bench::Problem& problem, const Options& chosen) {
+    const Options options = problem.with_parameters(chosen);
     SCOPED_TRACE(std::string(name_of(problem.dtype)) + " " + to_string(problem.size));
     const std::vector<bench::Array> inputs = problem.seeded_inputs();
     std::vector<AnyView> views;

@@ -12,8 +12,9 @@ namespace {
 using bench::Array;
 using bench::Problem;
 
-void expect_right(Compute& compute, const Problem& problem, const Options& options,
+void expect_right(Compute& compute, const Problem& problem, const Options& chosen,
                   bool pinned = false) {
+  const Options options = problem.with_parameters(chosen);
   SCOPED_TRACE(std::string(name_of(problem.op)) + " " + std::string(name_of(problem.dtype)) + " " +
                options.variant);
   const auto array = [&](const Layout& layout) {

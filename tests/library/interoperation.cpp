@@ -39,10 +39,11 @@ TEST_P(Interoperation, RunsEveryOperationOnForeignMemoryAtAnyOffset) {
       compute().write(input.view(), views.emplace_back(foreign(input.layout())));
     bench::Array result(problem.output_layout());
     const AnyView out = foreign(result.layout());
-    compute().run(problem.op, views, out);
+    const Options options = problem.with_parameters({});
+    compute().run(problem.op, views, out, options);
     compute().read(out, result.view());
     const bench::Verdict verdict =
-        workload.verify({bench::views_of(inputs), result.view(), Options{}});
+        workload.verify({bench::views_of(inputs), result.view(), options});
     EXPECT_TRUE(verdict.ok()) << name_of(problem.op) << ": " << verdict.problem();
   }
 }
