@@ -44,6 +44,13 @@ void spare_memory_with(Row& tuned, const Row& gpu_shaped) {
 
 }  // namespace
 
+std::string arithmetic_definitions(const Device& device, DType dtype) {
+  const bool rough_sqrt = dtype == DType::f32 && !device.has_exact_sqrt;
+  return fmt::format("-DT={} -DLANES={} -DFLOATING={:d} -DROUGH_SQRT={:d}",
+                     wrapping_type_name(dtype), Cores(device).lanes(dtype), dtype != DType::i32,
+                     rough_sqrt);
+}
+
 Table with_tuned_for_device(Table rows, const Device& device) {
   // Last, so that each follows its operation's ladder, whichever file registered first.
   const auto shaped_for_cpu = std::ranges::stable_partition(

@@ -41,6 +41,9 @@ struct Cores {
   std::size_t cache_bytes;  ///< the last level
 };
 
+/// T, LANES, FLOATING and ROUGH_SQRT, for kernels that compute in the arrays' own type.
+std::string arithmetic_definitions(const Device& device, DType dtype);
+
 /// Work-groups of one work-item each.
 inline Grid lone_items(std::size_t groups) { return {{groups, 1, 1}}; }
 

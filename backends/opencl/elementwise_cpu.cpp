@@ -4,28 +4,24 @@ namespace triptych::opencl {
 namespace {
 
 /// In the order of the kernel's `Operation`.
-constexpr std::array served{Op::copy, Op::add, Op::subtract, Op::hadamard, Op::distance};
+constexpr std::array served{Op::copy, Op::add, Op::subtract, Op::hadamard, Op::distance, Op::axpy};
 
 /// Of the output, for one work-group. Much less would not be worth waking another core for.
 constexpr std::size_t share_bytes = std::size_t{256} << 10;
 
 auto launch(Op op) {
   const auto operation = static_cast<cl_int>(std::ranges::find(served, op) - served.begin());
-  return [operation](Queue& queue, const Call& call) {
-    const Cores cores(queue.device);
-    const DType dtype = call.dtype();
-    const bool rough_sqrt = dtype == DType::f32 && !queue.device.has_exact_sqrt;
+  return [op, operation]<class T>(Queue& queue, const detail::TypedCall<T>& call) {
     // An output that is also an input is read anyway, so streaming would spare nothing.
     const bool in_place = std::ranges::any_of(call.inputs, [&](const AnyView& input) {
       return buffer_of(input) == buffer_of(call.output) && input.offset() == call.output.offset();
     });
+    const T alpha = op == Op::axpy ? static_cast<T>(call.options.alpha) : T{};
     queue.launch({"elementwise_cpu.cl", "elementwise_cpu",
-                  fmt::format("-DT={} -DLANES={} -DFLOATING={:d} -DROUGH_SQRT={:d}",
-                              wrapping_type_name(dtype), cores.lanes(dtype), dtype != DType::i32,
-                              rough_sqrt)},
+                  arithmetic_definitions(queue.device, call.dtype())},
                  lone_items(ceil_div(call.output.size_bytes(), share_bytes)), call.inputs.front(),
-                 call.inputs.back(), call.output, call.output.size(), operation,
-                 in_place ? 0 : cores.streams(call));
+                 call.inputs.back(), call.output, call.output.size(), operation, alpha,
+                 in_place ? 0 : Cores(queue.device).streams(call));
   };
 }
 
@@ -33,8 +29,9 @@ Table elementwise_cpu_rows() {
   constexpr const char* stretches = "a long stretch a core, in vectors, with streaming stores";
   Table rows;
   for (const Op op : served) {
-    rows.push_back(op == Op::distance ? row(op, cpu_shaped, Floats{}, stretches, launch(op))
-                                      : row(op, cpu_shaped, Numbers{}, stretches, launch(op)));
+    const bool floats_only = op == Op::distance || op == Op::axpy;
+    rows.push_back(floats_only ? row(op, cpu_shaped, Floats{}, stretches, launch(op))
+                               : row(op, cpu_shaped, Numbers{}, stretches, launch(op)));
   }
   return rows;
 }

@@ -15,18 +15,24 @@ void launch(Queue& queue, const Call& call) {
     return wide == DType::f32 ? 32 * cores.lanes(wide)
                               : detail::tuned_sum_share(in.size(), stretch);
   };
+  // Sums of products can pass 2^63, and only unsigned arithmetic is defined to wrap.
+  const char* accumulator = wide == DType::i64 ? "ulong" : type_name(wide);
+  bool multiplies = call.inputs.size() == 2;
   detail::for_each_sum_pass(call, wide, share, [&](const detail::SumPass& pass) {
     queue.launch(
         {"sum_cpu.cl", "sum_cpu",
          fmt::format("-DT={} -DWIDE={} -DOUT={} -DLANES={}", type_name(pass.in.dtype()),
-                     type_name(wide), type_name(pass.out.dtype()), cores.lanes(pass.in.dtype()))},
-        lone_items(pass.blocks()), pass.in, pass.out, pass.in.size(), pass.per_block);
+                     accumulator, type_name(pass.out.dtype()), cores.lanes(pass.in.dtype()))},
+        lone_items(pass.blocks()), pass.in, multiplies ? call.inputs[1] : pass.in, pass.out,
+        pass.in.size(), pass.per_block, cl_int{multiplies});
+    multiplies = false;  // later passes add up the partial sums
   });
 }
 
 Table sum_cpu_rows() {
-  return {row(Op::sum, cpu_shaped, Numbers{},
-              "a long stretch a core, into several vectors of accumulators", launch)};
+  constexpr const char* stretches = "a long stretch a core, into several vectors of accumulators";
+  return {row(Op::sum, cpu_shaped, Numbers{}, stretches, launch),
+          row(Op::dot, cpu_shaped, Numbers{}, stretches, launch)};
 }
 
 const Registered registered(sum_cpu_rows);

@@ -32,6 +32,22 @@ INLINE Vector load_before(global const T* end, global const T* first) {
   return lanes.all;
 }
 
+INLINE Vector lane_numbers(void) {
+  Lanes numbers;
+#pragma unroll
+  for (int lane = 0; lane < LANES; ++lane) numbers.at[lane] = lane;
+  return numbers.all;
+}
+
+#if FLOATING
+INLINE Vector square_root(Vector square) {
+  const Vector root = sqrt(square);
+  if (!ROUGH_SQRT) return root;
+  // One Newton step, as in distance.cl.
+  return root > 0 && isfinite(root) ? root + fma(-root, root, square) / (2 * root) : root;
+}
+#endif
+
 // The sum of a vector's lanes, in pairs.
 #define SUM_OF_2(v) ((v).lo + (v).hi)
 #define SUM_OF_4(v) SUM_OF_2(SUM_OF_2(v))
@@ -57,6 +73,9 @@ INLINE Vector load_before(global const T* end, global const T* first) {
 #define CPU_KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1))) WHOLE_VECTORS
 
 #define CACHE_LINE (64 / sizeof(T))  // in elements
+
+// The hardware's prefetcher stops at the end of every 4 KiB page.
+#define PREFETCH_DISTANCE (1024 / sizeof(T))
 
 INLINE ulong ceil_div(ulong count, ulong step) { return (count + step - 1) / step; }
 

@@ -17,13 +17,6 @@
 /// Subtracting them one by one would be plainer, but Oclgrind gets that wrong.
 #define COUNT_TRUE(comparisons) (-SUM_OF_LANES(comparisons))
 
-INLINE Vector lane_numbers(void) {
-  Lanes numbers;
-#pragma unroll
-  for (int lane = 0; lane < LANES; ++lane) numbers.at[lane] = lane;
-  return numbers.all;
-}
-
 /// Vector `i` of the batch in which element e has changed places with element e ^ `mask`.
 INLINE Vector partners(const Vector* batch, int i, int mask) {
   const Lanes from = {batch[i ^ mask / LANES]};
