@@ -20,14 +20,11 @@ void launch(Queue& queue, const Call& call) {
   const std::size_t groups = std::min({stretches, cached, most_groups});
   const std::size_t waves = ceil_div(stretches, groups);
   const AnyView notes = call.scratch({dtype, waves * (running_sum_size + groups)});
-  // Moving the vectors to suit the output's address would change the rounding.
-  const bool is_aligned = call.output.offset() % line_of(dtype) == 0;
-  const cl_int streaming = is_aligned ? cores.streams(call) : 0;
 
   const KernelName kernel{"scan_cpu.cl", "scan_cpu", arithmetic_definitions(queue.device, dtype)};
   for (cl_long wave = stretches == 1 ? 0 : -1; wave < static_cast<cl_long>(waves); ++wave) {
     queue.launch(kernel, lone_items(groups), call.inputs[0], call.output, notes, n, stretch, wave,
-                 cl_int{call.options.exclusive}, streaming);
+                 cl_int{call.options.exclusive}, cores.streams(call));
   }
 }
 

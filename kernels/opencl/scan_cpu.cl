@@ -92,6 +92,8 @@ CPU_KERNEL void scan_cpu(global const T* in, ulong in_offset, global T* out, ulo
   const bool scans = wave >= 0, sums = summed < n;
   if (scanned >= n) return;
   in += in_offset, out += out_offset, notes += notes_offset;
+  // Moving the vectors to suit the output's address would change the rounding.
+  if ((size_t)out % sizeof(Vector) != 0) streaming = false;
 
   RunningSum before = {0}, total = {0};
   if (wave > 0) before.sum = notes[own_notes + SUM], before.lost = notes[own_notes + LOST];
