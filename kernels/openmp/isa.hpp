@@ -101,13 +101,37 @@ inline Isa widest_isa() { return Isa::portable; }
 
 #endif
 
+/// Calls `body(set)` with the type that stands for `isa`.
+template <class Body>
+void for_isa(Isa isa, const Body& body) {
+  if (isa == Isa::avx512) return body(Avx512{});
+  if (isa == Isa::avx2) return body(Avx2{});
+  body(Portable{});
+}
+
 /// Calls `body(set)`, compiled for `isa`. Call it inside a parallel region, not around one: the
 /// compiler moves a region into a function of its own, which would get the default instructions.
 template <class Body>
 void with_isa(Isa isa, const Body& body) {
-  if (isa == Isa::avx512) return Avx512::run(body);
-  if (isa == Isa::avx2) return Avx2::run(body);
-  Portable::run(body);
+  for_isa(isa, [&]<class Set>(Set) { Set::run(body); });
+}
+
+/// Starts to load the cache line at `address` into the core's second level. Always inlined,
+/// because g++ drops a call to a function that only prefetches.
+[[gnu::always_inline]] inline void prefetch(const void* address) {
+  __builtin_prefetch(address, 0, 2);
+}
+
+/// For a loop that has reached `array[i]`: the hardware's own prefetcher stops at the end of every
+/// 4 KiB page.
+template <class T>
+[[gnu::always_inline]] inline void prefetch_ahead(const T* array, size_t i, size_t end) {
+  constexpr size_t ahead = 2048 / sizeof(T);
+  prefetch(array + std::min(i + ahead, end - 1));
+}
+
+inline bool starts_a_line(const void* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % cache_line == 0;
 }
 
 /// Writes `count` elements, the whole cache lines among them with streaming stores.

@@ -1,13 +1,15 @@
-// The vector instructions that a sorting network is made of, for each instruction set.
+// The vector instructions that the sorts are made of, for each instruction set.
 //
 // Lanes<Set, T> has a Vector of `width` elements and these functions:
 //   order(low, high)         leaves the lesser of each two lanes in `low`, the greater in `high`
 //   swap_lanes<MASK>(v)      lane i takes the value of lane i ^ MASK
 //   take_lanes<BIT>(v, from) the lanes whose number has BIT set take their values from `from`
 //   count_not_above(x, y)    in how many lanes x <= y
+//   partition(v, pivot)      moves the lanes below `pivot` to the front, and returns their number
 // Vectors go by reference, because how one is passed by value depends on the instruction set.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <type_traits>
@@ -41,6 +43,17 @@ struct Lanes {
     for (size_t lane = 0; lane < width; ++lane) count -= static_cast<int>(minus_ones[lane]);
     return count;
   }
+  static size_t partition(Vector& v, T pivot) {
+    T lanes[width];
+    size_t below = 0, above = width;
+    for (size_t lane = 0; lane < width; ++lane) {
+      lanes[below] = lanes[above - 1] = v[lane];
+      below += v[lane] < pivot;
+      above = width - (lane + 1 - below);
+    }
+    v = make([&](size_t lane) { return lanes[lane]; });
+    return below;
+  }
 
  private:
   template <class ValueOf>
@@ -64,6 +77,23 @@ constexpr unsigned words_of_lanes(unsigned bit, unsigned words) {
   }
   return mask;
 }
+
+/// For each mask of WIDTH lanes, the permutation that puts the chosen lanes first. A lane has
+/// 8 / WIDTH parts, and the source of each part takes one byte.
+template <unsigned WIDTH>
+constexpr auto chosen_first = [] {
+  constexpr unsigned parts = 8 / WIDTH;
+  std::array<std::uint64_t, 1U << WIDTH> table{};
+  for (unsigned mask = 0; mask < table.size(); ++mask) {
+    unsigned filled = 0;
+    for (const unsigned chosen : {1U, 0U}) {
+      for (std::uint64_t part = 0; part < 8; ++part) {
+        if ((mask >> part / parts & 1) == chosen) table[mask] |= part << 8 * filled++;
+      }
+    }
+  }
+  return table;
+}();
 
 template <class T>
 struct Lanes<Avx2, T> {
@@ -109,6 +139,19 @@ struct Lanes<Avx2, T> {
     }
     return std::popcount(mask);
   }
+  [[gnu::target("avx2,fma")]] static size_t partition(Vector& v, T pivot) {
+    unsigned below = 0;
+    if constexpr (std::is_same_v<T, float>) {
+      below = _mm256_movemask_ps(_mm256_cmp_ps(__m256(v), _mm256_set1_ps(pivot), _CMP_LT_OQ));
+    } else if constexpr (std::is_same_v<T, double>) {
+      below = _mm256_movemask_pd(_mm256_cmp_pd(__m256d(v), _mm256_set1_pd(pivot), _CMP_LT_OQ));
+    } else {
+      below = _mm256_movemask_ps(__m256(v < pivot));
+    }
+    const __m256i sources = _mm256_cvtepu8_epi32(_mm_loadu_si64(&chosen_first<width>[below]));
+    v = Vector(_mm256_permutevar8x32_epi32(__m256i(v), sources));
+    return std::popcount(below);
+  }
 };
 
 // The forms with a mask of all lanes compile to the plain instructions, about whose own
@@ -152,6 +195,27 @@ struct Lanes<Avx512, T> {
       mask = _mm512_cmple_epi32_mask(__m512i(x), __m512i(y));
     }
     return std::popcount(mask);
+  }
+  [[gnu::target("avx512f,fma")]] static size_t partition(Vector& v, T pivot) {
+    if constexpr (std::is_same_v<T, double>) {
+      const unsigned below = _mm512_cmp_pd_mask(__m512d(v), _mm512_set1_pd(pivot), _CMP_LT_OQ);
+      const __m512i sources =
+          _mm512_maskz_cvtepu8_epi64(0xff, _mm_loadu_si64(&chosen_first<width>[below]));
+      v = Vector(_mm512_maskz_permutexvar_epi64(0xff, sources, __m512i(v)));
+      return std::popcount(below);
+    } else {
+      // A table for 16 lanes would not fit in the cache. `compress` packs lanes at the front.
+      __mmask16 below = 0;
+      if constexpr (std::is_same_v<T, float>) {
+        below = _mm512_cmp_ps_mask(__m512(v), _mm512_set1_ps(pivot), _CMP_LT_OQ);
+      } else {
+        below = _mm512_cmplt_epi32_mask(__m512i(v), _mm512_set1_epi32(pivot));
+      }
+      auto others = Vector(_mm512_mask_compress_epi32(__m512i(v), _knot_mask16(below), __m512i(v)));
+      swap_lanes<width - 1>(others);
+      v = Vector(_mm512_mask_compress_epi32(__m512i(others), below, __m512i(v)));
+      return std::popcount(unsigned{below});
+    }
   }
 };
 

@@ -2,7 +2,7 @@
 //
 // A sequence is bitonic if it rises and then falls. Ordering each element with the one half the
 // length away leaves two bitonic halves, the first wholly below the second; repeating that sorts
-// it. Networks are not stable and take no NaNs: sort.hpp makes up for both.
+// it. Networks are not stable and take no NaNs: sort_census.hpp makes up for both.
 #pragma once
 
 #include <algorithm>
@@ -31,12 +31,16 @@ class Network {
 
   /// Sorts each `batch` elements in place. The array must be a whole number of batches long.
   static void sort_batches(T* values, size_t count) {
-    for (size_t first = 0; first < count; first += batch) {
-      Vector v[vectors];
-      load(values + first, v);
-      sort<vectors>(v);
-      store(v, values + first);
-    }
+    for (size_t first = 0; first < count; first += batch) sort_vectors<vectors>(values + first);
+  }
+
+  /// Sorts COUNT vectors' worth of elements in place.
+  template <size_t COUNT>
+  static void sort_vectors(T* values) {
+    Vector v[COUNT];
+    load(values, v);
+    sort<COUNT>(v);
+    store(v, values);
   }
 
   /// Each step takes the least `batch` elements that are left. They are the lesser ones when the
@@ -139,13 +143,15 @@ class Network {
     for (size_t i = 0; i < COUNT; ++i) L::template swap_lanes<L::width - 1>(v[i]);
   }
 
-  static void load(const T* from, Vector* v) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < vectors; ++i) std::memcpy(&v[i], from + i * L::width, sizeof(Vector));
+  template <size_t COUNT>
+  static void load(const T* from, Vector (&v)[COUNT]) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < COUNT; ++i) std::memcpy(&v[i], from + i * L::width, sizeof(Vector));
   }
-  static void store(const Vector* v, T* to) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < vectors; ++i) std::memcpy(to + i * L::width, &v[i], sizeof(Vector));
+  template <size_t COUNT>
+  static void store(const Vector (&v)[COUNT], T* to) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < COUNT; ++i) std::memcpy(to + i * L::width, &v[i], sizeof(Vector));
   }
 };
 
