@@ -90,10 +90,10 @@ class TunedPairwise {
     // The tile takes half of the vector registers, of which AVX-512 has 32 and the others 16.
     constexpr size_t tile_rows = Set::vector_bytes == 64 ? 4 : 2;
     pack<tile_vectors * Set::vector_bytes / sizeof(T)>(columns, coordinates, packed);
-    size_t row = rows.first;
-    for (; row + tile_rows <= rows.end; row += tile_rows)
-      compute_rows<Set, tile_rows>(row, columns, coordinates, packed);
-    for (; row < rows.end; ++row) compute_rows<Set, 1>(row, columns, coordinates, packed);
+    size_t top = rows.first;
+    for (; top + tile_rows <= rows.end; top += tile_rows)
+      compute_rows<Set, tile_rows>(top, columns, coordinates, packed);
+    for (; top < rows.end; ++top) compute_rows<Set, 1>(top, columns, coordinates, packed);
     Set::end_streaming();
   }
 

@@ -5,7 +5,8 @@
 //   swap_lanes<MASK>(v)      lane i takes the value of lane i ^ MASK
 //   take_lanes<BIT>(v, from) the lanes whose number has BIT set take their values from `from`
 //   count_not_above(x, y)    in how many lanes x <= y
-//   partition(v, pivot)      moves the lanes below `pivot` to the front, and returns their number
+//   partition(v, pivot)      moves the lanes below `pivot` to the front, and returns their number;
+//                            only where a shuffle can depend on the data
 // Vectors go by reference, because how one is passed by value depends on the instruction set.
 #pragma once
 
@@ -42,17 +43,6 @@ struct Lanes {
     int count = 0;
     for (size_t lane = 0; lane < width; ++lane) count -= static_cast<int>(minus_ones[lane]);
     return count;
-  }
-  static size_t partition(Vector& v, T pivot) {
-    T lanes[width];
-    size_t below = 0, above = width;
-    for (size_t lane = 0; lane < width; ++lane) {
-      lanes[below] = lanes[above - 1] = v[lane];
-      below += v[lane] < pivot;
-      above = width - (lane + 1 - below);
-    }
-    v = make([&](size_t lane) { return lanes[lane]; });
-    return below;
   }
 
  private:

@@ -102,16 +102,20 @@ class Quicksort {
 
     void put(T key) {
       *low = high[-1] = key;
-      const bool below = key < pivot;
+      const size_t below = key < pivot;
       low += below;
-      high -= !below;
+      high -= 1 - below;
     }
     void put(Vector& keys) {
-      const size_t below = L::partition(keys, pivot);
-      std::memcpy(low, &keys, sizeof keys);
-      std::memcpy(high - L::width, &keys, sizeof keys);
-      low += below;
-      high -= L::width - below;
+      if constexpr (std::is_same_v<Set, Portable>) {
+        for (size_t lane = 0; lane < L::width; ++lane) put(keys[lane]);
+      } else {
+        const size_t below = L::partition(keys, pivot);
+        std::memcpy(low, &keys, sizeof keys);
+        std::memcpy(high - L::width, &keys, sizeof keys);
+        low += below;
+        high -= L::width - below;
+      }
     }
     /// Fills the gap that is left between the ends. The odd keys go first, so that the two copies
     /// of a vector never overlap in part.
