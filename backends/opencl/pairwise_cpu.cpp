@@ -27,8 +27,9 @@ void launch(Queue& queue, const Call& call) {
   const auto [m, n, d] = detail::PairwiseSize(call);
   const std::size_t lanes = cores.lanes(dtype), line = line_of(dtype);
   const bool packs = d <= longest_packed && (std::min(m, n) > few || d < 2 * lanes);
-  // Distance is symmetric. The kernel's b should be many points if packed, and otherwise few.
-  const bool swaps = packs ? n <= few && n < m : m <= few && m < n;
+  // Distance is symmetric. The kernel's b should be the smaller set if packing the larger would
+  // cost more than scattering the results, and the larger if the smaller would fill no vector.
+  const bool swaps = packs && std::min(m, n) <= few ? n < m : m < std::min(n, d);
   Plan plan = swaps ? Plan{n, m, d, 1, n} : Plan{m, n, d, n, 1};
 
   const std::size_t panel = packs ? tile_columns * lanes : tile_columns;

@@ -15,8 +15,8 @@ void launch(Queue& queue, const Call& call) {
   const DType dtype = call.dtype();
   const std::size_t n = call.output.size(), stretch = stretch_bytes / size_of(dtype);
   const std::size_t stretches = ceil_div(n, stretch);
-  // Two waves are in the cache at a time, and leave half of it to others.
-  const std::size_t cached = round_up(cores.cache_bytes / 4 / stretch_bytes + 1, cores.count);
+  // Two waves are in the cache at a time, and leave most of it to others.
+  const std::size_t cached = round_up(cores.cache_bytes / 8 / stretch_bytes + 1, cores.count);
   const std::size_t groups = std::min({stretches, cached, most_groups});
   const std::size_t waves = ceil_div(stretches, groups);
   const AnyView notes = call.scratch({dtype, waves * (running_sum_size + groups)});

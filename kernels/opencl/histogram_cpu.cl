@@ -12,7 +12,19 @@ typedef JOIN(MASK, LANES) Mask;  // what comparing two `Vector`s gives
 #define TO_INTS JOIN(convert_int, LANES)
 #define TO_REALS JOIN(convert_, JOIN(REAL, LANES))
 
-#define BATCH 64
+#define VECTORS 4
+#define BATCH (VECTORS * LANES)
+#define FOR_EACH_VECTOR _Pragma("unroll") for (int v = 0; v < VECTORS; ++v)
+
+typedef union {
+  Vector vectors[VECTORS];
+  T at[BATCH];
+} Values;
+
+typedef union {
+  IntVector vectors[VECTORS];
+  uint at[BATCH];
+} Indices;
 
 typedef struct {
   T low, high;
@@ -38,56 +50,88 @@ INLINE int settle(T x, int bin, global const T* edges, int last) {
   return bin;
 }
 
+INLINE IntVector bin_at(RealVector position, int last) {
+  const IntVector whole = TO_INTS(position);
+  return whole < last ? whole : last;
+}
+
+/// Guesses the bins, and says whether every guess can be trusted.
+INLINE bool guess_bins(const Values* values, BinRule rule, Indices* bins) {
+  Mask doubts = 0;
+  FOR_EACH_VECTOR {
+    const RealVector position = position_of(values->vectors[v], rule);
+    bins->vectors[v] = bin_at(position, rule.last);
+    const RealVector off_centre = position - TO_REALS(bins->vectors[v]) - (REAL)0.5f;
+    doubts |= (off_centre >= rule.trusted) | (off_centre <= -rule.trusted);
+  }
+  return SUM_OF_LANES(doubts) == 0;
+}
+
+/// While a position errs by less than half a bin, the nearest edge decides, with no branch.
+INLINE void look_up_bins(const Values* values, BinRule rule, global const T* edges, Indices* bins) {
+  FOR_EACH_VECTOR bins->vectors[v] =
+      bin_at(position_of(values->vectors[v], rule) + (REAL)0.5f, rule.last);
+  Values nearest;
+#pragma unroll 8
+  for (int e = 0; e < BATCH; ++e) nearest.at[e] = edges[bins->at[e]];
+  FOR_EACH_VECTOR {
+    const IntVector edge = bins->vectors[v];
+    bins->vectors[v] = TO_INTS(values->vectors[v] < nearest.vectors[v]) ? edge - 1 : edge;
+  }
+  if (rule.trusted > 0) return;
+#pragma unroll 1
+  for (int e = 0; e < BATCH; ++e)
+    bins->at[e] = settle(values->at[e], bins->at[e], edges, rule.last);
+}
+
 /// Counts the values that fall in the bins of `slice`. A bin has 2^`copy_bits` counters.
 INLINE void count_values(global const T* in, long n, BinRule rule, global const T* edges,
                          Range slice, global uint* table, int copy_bits) {
   const bool is_highest = slice.end > rule.last;
   const T low = edges[slice.first], limit = is_highest ? rule.high : edges[slice.end];
   if (rule.low > rule.high || (!is_highest && low == limit)) return;
-  // A branch on each value would be guessed wrong. So a stray value is counted as `low`, and the
-  // strays are taken off at the end.
-  const int low_bin = settle(low, slice.first, edges, rule.last);
+  const Mask includes_limit = is_highest ? -1 : 0;
   const IntVector copy = TO_INTS(lane_numbers()) & ((1 << copy_bits) - 1);
-  Mask strays = 0;
+  // A branch on each value would be guessed wrong. So a value from outside is replaced by one from
+  // inside, and those are taken off at the end. One far from any edge raises no doubts.
+  const T next_edge = slice.first < rule.last ? edges[slice.first + 1] : limit;
+  const T middle = low + (next_edge / 2 - low / 2);
+  const T stand_in = middle < limit ? middle : low;
+  Mask replaced = 0;
 
   for (long first = 0; first < n; first += BATCH) {
-    union {
-      Vector vectors[BATCH / LANES];
-      T at[BATCH];
-    } values;
-    union {
-      IntVector vectors[BATCH / LANES];
-      uint at[BATCH];
-    } counters;
-    Mask doubts = 0;
-    const int left = min(n - first, (long)BATCH);
+    Values values;
+    if (first + BATCH <= n) {
+      FOR_EACH_VECTOR PREFETCH(in + first + v * LANES + PREFETCH_DISTANCE);
+      FOR_EACH_VECTOR values.vectors[v] = load_vector(in + first + v * LANES);
+    } else {
+      Values padded;
 #pragma unroll 1
-    for (int v = 0; v < BATCH / LANES; ++v) {
-      PREFETCH(in + first + v * LANES + PREFETCH_DISTANCE);
-      const Vector loaded = load_before(in + n, in + first + v * LANES);
-      const Mask counted = (lane_numbers() < (T)(left - v * LANES)) & (loaded >= low) &
-                           (is_highest ? loaded <= limit : loaded < limit);
-      const Vector x = counted ? loaded : low;
-      const RealVector position = position_of(x, rule);
-      const IntVector whole = TO_INTS(position), bin = whole < rule.last ? whole : rule.last;
-      const RealVector off_centre = position - TO_REALS(bin) - (REAL)0.5f;
-      doubts |= counted & ((off_centre >= rule.trusted) | (off_centre <= -rule.trusted));
-      strays += counted ? (Mask)0 : (Mask)1;
-      values.vectors[v] = x;
-      counters.vectors[v] = ((TO_INTS(counted) ? bin : low_bin) << copy_bits) + copy;
+      for (int e = 0; e < BATCH; ++e) padded.at[e] = first + e < n ? in[first + e] : stand_in;
+      values = padded;
     }
-    if (SUM_OF_LANES(doubts) != 0) {
-#pragma unroll 4
-      for (int e = 0; e < BATCH; ++e) {
-        const int guess = counters.at[e] >> copy_bits;
-        const int bin = settle(values.at[e], guess, edges, rule.last);
-        if (bin != guess) counters.at[e] += (uint)(bin - guess) << copy_bits;
-      }
+    Mask differences = 0;
+    FOR_EACH_VECTOR {
+      const Vector x = values.vectors[v];
+      const Mask is_inside = (x >= low) & ((x < limit) | ((x == limit) & includes_limit));
+      replaced += is_inside ? (Mask)0 : (Mask)1;
+      values.vectors[v] = is_inside ? x : stand_in;
+      differences |= values.vectors[v] != values.vectors[0].s0;
     }
+
+    Indices counters;
+    const bool are_trusted = guess_bins(&values, rule, &counters);
+    if (SUM_OF_LANES(differences) == 0) {
+      table[settle(values.at[0], counters.at[0], edges, rule.last) << copy_bits] += BATCH;
+      continue;
+    }
+    if (!are_trusted) look_up_bins(&values, rule, edges, &counters);
+    FOR_EACH_VECTOR counters.vectors[v] = (counters.vectors[v] << copy_bits) + copy;
 #pragma unroll 8
     for (int e = 0; e < BATCH; ++e) ++table[counters.at[e]];
   }
-  table[low_bin << copy_bits] -= SUM_OF_LANES(strays);
+  const uint stand_ins = SUM_OF_LANES(replaced) + (-n & (BATCH - 1));
+  table[settle(stand_in, slice.first, edges, rule.last) << copy_bits] -= stand_ins;
 }
 
 // The groups along x share the values, and each has a table, `pitch` counters after the last. If
@@ -111,7 +155,7 @@ CPU_KERNEL void add_tables_cpu(global const uint* tables, ulong tables_offset, g
   tables += tables_offset, counts += counts_offset;
   const Range own = own_share(bins);
   for (ulong bin = own.first; bin < own.end; ++bin) {
-    uint count = 0;  // taking off the strays may have wrapped a copy, and this wraps back
+    uint count = 0;  // taking off the stand-ins may have wrapped a copy, and this wraps back
 #pragma unroll 1
     for (ulong table = 0; table < table_count && bin <= last; ++table) {
 #pragma unroll 1

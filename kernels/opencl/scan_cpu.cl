@@ -24,16 +24,16 @@ INLINE void add_to(RunningSum* running, Vector term) {
   running->sum = sum;
 }
 
-/// Kogge-Stone: each lane adds the one that lies 1, 2, 4 and then 8 lanes before it.
+/// Sklansky's scan: in pieces of 2, 4, 8 and 16 lanes, the upper half adds the last of the lower.
 INLINE Vector scan_lanes(Vector terms) {
   Lanes sums = {terms};
 #pragma unroll
-  for (int distance = 1; distance < LANES; distance *= 2) {
-    Lanes earlier;
+  for (int span = 1; span < LANES; span *= 2) {
+    Lanes lower;
 #pragma unroll
     for (int lane = 0; lane < LANES; ++lane)
-      earlier.at[lane] = lane < distance ? 0 : sums.at[lane - distance];
-    sums.all += earlier.all;
+      lower.at[lane] = lane & span ? sums.at[lane / span * span - 1] : 0;
+    sums.all += lower.all;
   }
   return sums.all;
 }
@@ -73,7 +73,7 @@ INLINE void scan_block(Vector* block, RunningSum* before) {
   Vector within = 0;
   FOR_EACH_IN_BLOCK {
     const Vector sums = scan_lanes(block[v]);
-    block[v] = before->sum + (before->lost + within + sums);
+    block[v] = before->sum + (within + sums);
     within += last_lane(sums);
   }
   add_to(before, within);
@@ -109,7 +109,6 @@ CPU_KERNEL void scan_cpu(global const T* in, ulong in_offset, global T* out, ulo
   for (long i = 0; i < min(stretch, n - scanned); i += BLOCK) {
     Vector block[BLOCK_VECTORS];
     if (sums && summed + i < n) {
-      FOR_EACH_IN_BLOCK PREFETCH(in + summed + i + v * LANES + PREFETCH_DISTANCE);
       load_block(in, summed + i - exclusive, n, block);
       add_to(&total, (block[0] + block[1]) + (block[2] + block[3]));
     }

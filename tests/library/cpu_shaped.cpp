@@ -56,10 +56,13 @@ class CpuShaped : public DeviceTest {
   }
 
   /// In every type, between guard zones and at odd offsets.
-  static void expect_right(Op op, const std::vector<Shape>& sizes, double sigma = 1) {
+  static void expect_right(Op op, const std::vector<Shape>& sizes, Options options = {}) {
     for (const DType dtype : variant_of(op, name()).dtypes) {
-      for (const Shape& size : sizes)
-        expect_right({op, dtype, size}, {.variant = name(), .sigma = sigma});
+      for (const Shape& size : sizes) {
+        options.variant = name();
+        if (const auto& set = bench::workload_of(op).set_parameters) set(options, dtype, size);
+        expect_right({op, dtype, size}, options);
+      }
     }
   }
 };
@@ -71,7 +74,8 @@ TEST_P(CpuShaped, IsTunedOnACpuAndNamedOnAGpu) {
   const char* foreign = is_tuned() ? "gpu-shaped" : "cpu-shaped";
   const char* native = is_tuned() ? "cpu-shaped" : "gpu-shaped";
   for (const Op op : {Op::copy, Op::add, Op::subtract, Op::hadamard, Op::distance, Op::matmul,
-                      Op::transpose, Op::sum, Op::sort, Op::blur}) {
+                      Op::transpose, Op::sum, Op::sort, Op::blur, Op::axpy, Op::dot, Op::scan,
+                      Op::histogram, Op::argsort, Op::pairwise}) {
     EXPECT_THAT(variant_names(op), IsSupersetOf({"tuned", foreign})) << name_of(op);
     EXPECT_THAT(variant_names(op), Not(Contains(native))) << name_of(op);
     EXPECT_EQ(variant_of(op, "tuned").dtypes, variant_of(op, foreign).dtypes) << name_of(op);
@@ -97,10 +101,65 @@ TEST_P(CpuShaped, LeavesTunedTheConfigurationsOfTheOtherShape) {
 TEST_P(CpuShaped, ElementWiseSharesEndInsideCacheLines) {
   for (const Op op : {Op::subtract, Op::distance})
     expect_right(op, {12, 13, 14, 29, 65537, 200003});
+  expect_right(Op::axpy, {13, 65537}, {.alpha = -2.7});
 }
 
 TEST_P(CpuShaped, SumEndsInsideAVectorAndAStretch) {
-  expect_right(Op::sum, {15, 63, 64, 65, 513, 65535, 65536, 131073});
+  for (const Op op : {Op::sum, Op::dot})
+    expect_right(op, {15, 63, 64, 65, 513, 65535, 65536, 131073});
+}
+
+TEST_P(CpuShaped, ScanEndsInsideABlockAndAStretch) {
+  for (const bool exclusive : {false, true})
+    expect_right(Op::scan, {63, 64, 65, 32768, 32769, 98305}, {.exclusive = exclusive});
+}
+
+TEST_P(CpuShaped, ScanCarriesItsSumAndAnInfinityThroughWaves) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  constexpr std::size_t finite =
+      (std::size_t{33} << 20) / sizeof(float);  // beyond the longest wave
+  std::vector<float> terms(finite + 70000, 0.1F), sums(terms.size());
+  terms[finite] = infinity;
+  compute().scan_host(terms, sums, {.variant = name()});
+  double worst = 0;
+  for (std::size_t i = 0; i < finite; ++i) {
+    const double error = std::abs(sums[i] / (double{0.1F} * static_cast<double>(i + 1)) - 1);
+    if (!(error <= worst) && !std::isnan(worst)) worst = error;
+  }
+  EXPECT_LE(worst, 1e-6);
+  EXPECT_EQ(std::count(sums.begin() + finite, sums.end(), infinity), 70000);
+}
+
+TEST_P(CpuShaped, HistogramHasCopiesTablesAndSlices) {
+  expect_right(Op::histogram,
+               {{63, 7}, {65, 300}, {200003, 2049}, {5000, 140001}, {5000, 1 << 20}});
+}
+
+TEST_P(CpuShaped, HistogramCountsRunsOnEdgesAndLeavesOutStrays) {
+  for (const std::size_t bins : {4, 1 << 18}) {
+    std::vector<float> values;
+    for (const float value : {0.0F, -1.0F, 0.5F, std::nanf(""), 1.0F, 2.0F, 0.25F})
+      values.insert(values.end(), 150, value);
+    std::vector<std::int64_t> counts(bins), expected(bins);
+    expected[0] = expected[bins / 4] = expected[bins / 2] = expected[bins - 1] = 150;
+    compute().histogram_host(values, counts, {.variant = name(), .bins = bins, .range = {{0, 1}}});
+    EXPECT_TRUE(counts == expected) << bins << " bins";
+  }
+}
+
+TEST_P(CpuShaped, ArgsortHasBucketsThatGroupsShare) {
+  expect_right(Op::argsort, {15, 17, 4099, 32768, 32769, 100003});
+}
+
+TEST_P(CpuShaped, PairwiseHasCutTilesOnEachRouteEitherWayRound) {
+  expect_right(Op::pairwise, {{9, 1057, 3},
+                              {1057, 8, 3},
+                              {9, 600, 130},
+                              {600, 9, 130},
+                              {3, 1031, 37},
+                              {1031, 3, 32},
+                              {13, 131, 513},
+                              {2, 3, 9001}});
 }
 
 TEST_P(CpuShaped, TransposeHasOverlappingSquaresAndThinTiles) {
@@ -148,7 +207,7 @@ TEST_P(CpuShaped, MatmulSplitsALongKOnEachRoute) {
 TEST_P(CpuShaped, BlurHasHalosAcrossTilesAndEdges) {
   expect_right(Op::blur, {{3, 33, 513}, {2, 130, 250}, {3, 6000, 3}, {700, 2, 2}, 33000});
   for (const int radius : {1, 16, 17, 40})
-    expect_right(Op::blur, {{5, 70, 45}, {170, 530}}, radius / 4.0);
+    expect_right(Op::blur, {{5, 70, 45}, {170, 530}}, {.sigma = radius / 4.0});
 }
 
 TEST_P(CpuShaped, BlurKeepsAnInfinityThroughLongSums) {
