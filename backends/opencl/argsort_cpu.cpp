@@ -16,7 +16,8 @@ void launch(Queue& queue, const Call& call) {
   const std::size_t groups = cores.groups_for(ceil_div(n, least_share));
   const AnyView memory = call.scratch({DType::i64, 2 * pitch + groups * dealer_size});
   const auto kind = static_cast<cl_int>(std::ranges::find(kinds, call.dtype()) - kinds.begin());
-  const cl_int streaming{memory.size_bytes() > cores.cache_bytes};
+  // An ordinary store would first fetch its line, from wherever another core has left it.
+  const cl_int streaming{groups > 1};
 
   const KernelName kernel{"argsort_cpu.cl", "argsort_cpu",
                           fmt::format("-DT=ulong -DLANES={}", cores.lanes(DType::i64))};

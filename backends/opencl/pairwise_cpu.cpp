@@ -16,8 +16,8 @@ static_assert(sizeof(Plan) == 8 * sizeof(cl_ulong));
 constexpr std::size_t block_bytes = std::size_t{256} << 10, row_bytes = 4096;
 /// So few points fill no vector, and do not repay packing the others.
 constexpr std::size_t few = 8;
-/// A longer point repays the sum across a vector's lanes.
-constexpr std::size_t longest_packed = 512;
+/// One panel of longer points would outgrow the level 2 cache.
+constexpr std::size_t longest_packed = 4096;
 /// Fewer squared differences are not worth waking another core for.
 constexpr std::size_t least_share = std::size_t{64} << 10;
 
@@ -26,7 +26,7 @@ void launch(Queue& queue, const Call& call) {
   const DType dtype = call.dtype();
   const auto [m, n, d] = detail::PairwiseSize(call);
   const std::size_t lanes = cores.lanes(dtype), line = line_of(dtype);
-  const bool packs = d <= longest_packed && (std::min(m, n) > few || d < 2 * lanes);
+  const bool packs = d <= longest_packed && (std::min(m, n) > few || d < lanes);
   // Distance is symmetric. The kernel's b should be the smaller set if packing the larger would
   // cost more than scattering the results, and the larger if the smaller would fill no vector.
   const bool swaps = packs && std::min(m, n) <= few ? n < m : m < std::min(n, d);

@@ -85,7 +85,7 @@ typedef struct {
 INLINE void empty_bucket(global const Dealer* dealer, uint digit, uint end, Destination to) {
   global const ulong* bucket = dealer->buckets[digit];
   const uint first = max((end - 1) / BUCKET * BUCKET, dealer->first[digit]);
-  if (end - first < BUCKET) {
+  if (end - first < BUCKET || (to.is_last && (size_t)to.positions % sizeof(Vector) != 0)) {
 #pragma unroll 1
     for (uint place = first; place < end; ++place) {
       if (to.is_last) {
@@ -95,8 +95,16 @@ INLINE void empty_bucket(global const Dealer* dealer, uint digit, uint end, Dest
       }
     }
   } else if (to.is_last) {
+    union {
+      Vector vectors[BUCKET / 2 / LANES];
+      uint at[BUCKET];
+    } positions;
 #pragma unroll
-    for (int e = 0; e < BUCKET; ++e) to.positions[(ulong)first + e] = bucket[e];
+    for (int e = 0; e < BUCKET; ++e) positions.at[e] = bucket[e];
+#pragma unroll
+    for (int v = 0; v < BUCKET / 2 / LANES; ++v)
+      store_aligned((global ulong*)(to.positions + first) + v * LANES, positions.vectors[v],
+                    to.streaming);
   } else {
 #pragma unroll
     for (int e = 0; e < BUCKET; e += LANES)

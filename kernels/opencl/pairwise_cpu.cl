@@ -38,6 +38,7 @@ INLINE void square_across_points(Strip strip, global const T* panels, global T* 
     Vector sums[TILE_ROWS][TILE_COLUMNS] = {0};
 #pragma unroll 1
     for (ulong k = 0; k < strip.d; ++k, panels += PANEL) {
+      PREFETCH(strip.rows[0] + TILE_ROWS * (strip.d + k));  // the next strip's rows
       FOR_EACH_IN_TILE {
         const Vector difference = load_vector(panels + x * LANES) - strip.rows[y][k];
         sums[y][x] += difference * difference;

@@ -57,11 +57,11 @@ class CpuShaped : public DeviceTest {
 
   /// In every type, between guard zones and at odd offsets.
   static void expect_right(Op op, const std::vector<Shape>& sizes, Options options = {}) {
+    options.variant = name();
     for (const DType dtype : variant_of(op, name()).dtypes) {
       for (const Shape& size : sizes) {
-        options.variant = name();
-        if (const auto& set = bench::workload_of(op).set_parameters) set(options, dtype, size);
-        expect_right({op, dtype, size}, options);
+        const bench::Problem problem{op, dtype, size};
+        expect_right(problem, problem.with_parameters(options));
       }
     }
   }
@@ -158,7 +158,7 @@ TEST_P(CpuShaped, PairwiseHasCutTilesOnEachRouteEitherWayRound) {
                               {600, 9, 130},
                               {3, 1031, 37},
                               {1031, 3, 32},
-                              {13, 131, 513},
+                              {9, 19, 4097},
                               {2, 3, 9001}});
 }
 
