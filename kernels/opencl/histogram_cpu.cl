@@ -52,7 +52,7 @@ INLINE int settle(T x, int bin, global const T* edges, int last) {
 
 INLINE IntVector bin_at(RealVector position, int last) {
   const IntVector whole = TO_INTS(position);
-  return whole < last ? whole : last;
+  return whole < last ? whole : (IntVector)last;
 }
 
 /// Guesses the bins, and says whether every guess can be trusted.
@@ -115,7 +115,7 @@ INLINE void count_values(global const T* in, long n, BinRule rule, global const 
       const Vector x = values.vectors[v];
       const Mask is_inside = (x >= low) & ((x < limit) | ((x == limit) & includes_limit));
       replaced += is_inside ? (Mask)0 : (Mask)1;
-      values.vectors[v] = is_inside ? x : stand_in;
+      values.vectors[v] = is_inside ? x : (Vector)stand_in;
       differences |= values.vectors[v] != values.vectors[0].s0;
     }
 

@@ -58,7 +58,7 @@ INLINE void square_along_points(Strip strip, global T* squares, ulong pitch) {
     // The odd coordinates at the start come first, in a vector whose other lanes are left out.
     FOR_EACH_IN_TILE {
       const Vector difference = load_vector(columns[x]) - load_vector(strip.rows[y]);
-      totals[y][x] = lane_numbers() < (T)(d % LANES) ? difference * difference : 0;
+      totals[y][x] = lane_numbers() < (T)(d % LANES) ? difference * difference : (Vector)0;
     }
     for (ulong first = d % LANES; first < d; first += run) {
       Vector sums[TILE_ROWS][TILE_COLUMNS] = {0};

@@ -19,7 +19,7 @@ INLINE void add_to(RunningSum* running, Vector term) {
   const Vector owed = term + running->lost, sum = running->sum + owed;
 #if FLOATING
   const Vector lost = owed - (sum - running->sum);
-  running->lost = lost - lost == 0 ? lost : 0;  // after an infinity it would be NaN
+  running->lost = lost - lost == 0 ? lost : (Vector)0;  // after an infinity it would be NaN
 #endif
   running->sum = sum;
 }
