@@ -12,6 +12,13 @@ typedef JOIN(MASK, LANES) Mask;  // what comparing two `Vector`s gives
 #define TO_INTS JOIN(convert_int, LANES)
 #define TO_REALS JOIN(convert_, JOIN(REAL, LANES))
 
+// Whether any lane is not zero. Oclgrind's `true` is at times 1, which `any` would miss.
+#define ANY_OF_2(v) ((v).lo | (v).hi)
+#define ANY_OF_4(v) ANY_OF_2(ANY_OF_2(v))
+#define ANY_OF_8(v) ANY_OF_2(ANY_OF_4(v))
+#define ANY_OF_16(v) ANY_OF_2(ANY_OF_8(v))
+#define ANY_LANE JOIN(ANY_OF_, LANES)
+
 #define VECTORS 4
 #define BATCH (VECTORS * LANES)
 #define FOR_EACH_VECTOR _Pragma("unroll") for (int v = 0; v < VECTORS; ++v)
@@ -64,7 +71,7 @@ INLINE bool guess_bins(const Values* values, BinRule rule, Indices* bins) {
     const RealVector off_centre = position - TO_REALS(bins->vectors[v]) - (REAL)0.5f;
     doubts |= (off_centre >= rule.trusted) | (off_centre <= -rule.trusted);
   }
-  return SUM_OF_LANES(doubts) == 0;
+  return !ANY_LANE(doubts);
 }
 
 /// While a position errs by less than half a bin, the nearest edge decides, with no branch.
@@ -121,7 +128,7 @@ INLINE void count_values(global const T* in, long n, BinRule rule, global const 
 
     Indices counters;
     const bool are_trusted = guess_bins(&values, rule, &counters);
-    if (SUM_OF_LANES(differences) == 0) {
+    if (!ANY_LANE(differences)) {
       table[settle(values.at[0], counters.at[0], edges, rule.last) << copy_bits] += BATCH;
       continue;
     }
@@ -135,8 +142,7 @@ INLINE void count_values(global const T* in, long n, BinRule rule, global const 
 }
 
 // The groups along x share the values, and each has a table, `pitch` counters after the last. If
-// the tables are too large to go round, the groups along y share one: each takes a slice of its
-// bins.
+// the tables are too large to go round, the groups along y share one, a slice of its bins each.
 CPU_KERNEL void histogram_cpu(global const T* in, ulong in_offset, global const T* edges,
                               ulong edges_offset, global uint* tables, ulong tables_offset, ulong n,
                               BinRule rule, ulong pitch, int copy_bits) {
