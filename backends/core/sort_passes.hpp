@@ -22,7 +22,7 @@ template <class Launch>
 void for_each_textbook_sort_pass(const Call& call, Launch launch) {
   const std::size_t n = call.output.size();
   const std::size_t passes = std::max<std::size_t>(doublings(n, 1), 1);
-  const AnyView spare = call.scratch({call.dtype(), n});
+  const AnyView spare = call.scratch({call.output.dtype(), n});
   AnyView in = call.inputs[0];
   for (std::size_t pass = 0; pass < passes; ++pass) {
     const AnyView& out = (passes - pass) % 2 == 1 ? call.output : spare;
@@ -31,7 +31,7 @@ void for_each_textbook_sort_pass(const Call& call, Launch launch) {
   }
 }
 
-/// How the tuned sort divides its work.
+/// How the merge sort divides its work.
 struct SortShape {
   std::size_t threads;
   std::size_t items;  ///< for each thread; one more than a power of two
@@ -71,7 +71,7 @@ struct MergePass {
 
 /// Calls `sort_tiles(in, out)`, and then `merge(pass)` until one run is left.
 template <class SortEachTile, class Merge>
-void for_each_tuned_sort_pass(const Call& call, const SortShape& shape, SortEachTile sort_tiles,
+void for_each_merge_sort_pass(const Call& call, const SortShape& shape, SortEachTile sort_tiles,
                               Merge merge) {
   const std::size_t n = call.output.size(), tiles = ceil_div(n, shape.tile());
   if (tiles == 1) return sort_tiles(call.inputs[0], call.output);

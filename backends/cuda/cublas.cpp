@@ -34,6 +34,10 @@ struct Cublas {
       library.find<decltype(cublasGetStatusName)>("cublasGetStatusName");
   decltype(&cublasSgeam) sgeam = library.find<decltype(cublasSgeam)>("cublasSgeam");
   decltype(&cublasDgeam) dgeam = library.find<decltype(cublasDgeam)>("cublasDgeam");
+  decltype(&cublasSdot) sdot = library.find<decltype(cublasSdot)>("cublasSdot_v2");
+  decltype(&cublasDdot) ddot = library.find<decltype(cublasDdot)>("cublasDdot_v2");
+  decltype(&cublasSetPointerMode) set_pointer_mode =
+      library.find<decltype(cublasSetPointerMode)>("cublasSetPointerMode_v2");
   decltype(&cublasGetProperty) property =
       library.find<decltype(cublasGetProperty)>("cublasGetProperty");
   GemmEx* gemm = library.find<GemmEx>("cublasGemmEx");
@@ -111,14 +115,46 @@ constexpr auto transpose = []<class T>(Queue& queue, const TypedCall<T>& call) {
                     columns, &zero, call.out(), rows, call.out(), rows));
 };
 
+/// cuBLAS's own axpy can only overwrite y, and is the slower. geam adds two matrices, and is fast
+/// if they are not thin. So the elements go as columns of 1024, and then the rest.
+constexpr auto axpy = []<class T>(Queue& queue, const TypedCall<T>& call) {
+  const auto geam = std::get<std::same_as<T, double>>(std::pair{cublas().sgeam, cublas().dgeam});
+  const T alpha = static_cast<T>(call.options.alpha), one = 1;
+  const auto add = [&](std::size_t first, int rows, int columns) {
+    if (rows == 0 || columns == 0) return;
+    check_cublas(geam(handle_of(queue), CUBLAS_OP_N, CUBLAS_OP_N, rows, columns, &alpha,
+                      call.in(0) + first, rows, &one, call.in(1) + first, rows, call.out() + first,
+                      rows));
+  };
+  constexpr int height = 1024;
+  const std::size_t n = call.output.size(), rest = n % height;
+  add(0, height, blas_extent(n / height));
+  add(n - rest, static_cast<int>(rest), 1);
+};
+
+constexpr auto dot = []<class T>(Queue& queue, const TypedCall<T>& call) {
+  const auto function = std::get<std::same_as<T, double>>(std::pair{cublas().sdot, cublas().ddot});
+  const int n = blas_extent(call.inputs[0].size());
+  cublasHandle_t handle = handle_of(queue);
+  check_cublas(cublas().set_pointer_mode(handle, CUBLAS_POINTER_MODE_DEVICE));
+  const cublasStatus_t status = function(handle, n, call.in(0), 1, call.in(1), 1, call.out());
+  check_cublas(cublas().set_pointer_mode(handle, CUBLAS_POINTER_MODE_HOST));
+  check_cublas(status);
+};
+
 Table cublas_rows(const Device& device) {
   const auto why_missing = [] { return cublas().library.problem(); };
   detail::Row matmul = row(Op::matmul, "cublas", detail::Types<float, double, f16, bf16>{},
                            "NVIDIA's cublasGemmEx; f32 stays strict f32", multiply)
                            .yardstick(why_missing, version);
   if (device.capability < 80) std::erase(matmul.variant.dtypes, DType::bf16);
-  return {matmul, row(Op::transpose, "cublas", Floats{}, "NVIDIA's cublas<t>geam", transpose)
-                      .yardstick(why_missing, version)};
+  return {matmul,
+          row(Op::transpose, "cublas", Floats{}, "NVIDIA's cublas<t>geam", transpose)
+              .yardstick(why_missing, version),
+          row(Op::axpy, "cublas", Floats{}, "NVIDIA's cublas<t>geam, which outruns its axpy", axpy)
+              .yardstick(why_missing, version),
+          row(Op::dot, "cublas", Floats{}, "NVIDIA's cublas<t>dot", dot)
+              .yardstick(why_missing, version)};
 }
 
 const Registered registered(cublas_rows);
@@ -135,7 +171,7 @@ Table cublas_rows() {
   const auto missing = [](Op op) {
     return detail::unbuilt_yardstick(op, "cublas", "NVIDIA's cuBLAS", "install cuBLAS's headers");
   };
-  return {missing(Op::matmul), missing(Op::transpose)};
+  return {missing(Op::matmul), missing(Op::transpose), missing(Op::axpy), missing(Op::dot)};
 }
 
 const Registered registered(cublas_rows);

@@ -59,11 +59,7 @@ struct LaunchShape {
 template <class... Parameters, class... Arguments>
 static void launch_early(Queue& queue, void (*kernel)(Parameters...), const LaunchShape& shape,
                          const Arguments&... arguments) {
-  constexpr std::size_t granted_unasked = 48 << 10;
-  if (shape.shared_bytes > granted_unasked) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shape.shared_bytes)));
-  }
+  allow_shared_bytes(kernel, shape.shared_bytes);
   cudaLaunchAttribute attributes[2]{};
   unsigned count = 0;
   // A newer card might be running older code, which does not wait.

@@ -40,6 +40,15 @@ using Registered = detail::RowRegistration<Device>;
 /// Throws an `Error` that names the status, unless it is success.
 void check(cudaError_t status);
 
+/// A kernel gets more than 48 KiB of shared memory only if it asks first.
+template <class... Parameters>
+void allow_shared_bytes(void (*kernel)(Parameters...), std::size_t bytes) {
+  constexpr std::size_t granted_unasked = 48 << 10;
+  if (bytes <= granted_unasked) return;
+  check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                             cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)));
+}
+
 /// The blocks along x that cover `count` items. Throws if a grid cannot have that many.
 unsigned blocks_for(std::size_t count, std::size_t per_block);
 

@@ -1,5 +1,4 @@
-#include "backends/core/sort_passes.hpp"
-#include "backends/cuda/queue.hpp"
+#include "backends/cuda/radix_sort.cuh"
 #include "kernels/cuda/sort.cuh"
 
 namespace triptych::cuda {
@@ -23,7 +22,7 @@ void sort_with(Queue& queue, const Call& call) {
   constexpr unsigned split_threads = 64;
   const size_t n = call.output.size();
   const unsigned tiles = blocks_for(n, shape.tile());
-  detail::for_each_tuned_sort_pass(
+  detail::for_each_merge_sort_pass(
       call, shape,
       [&](const AnyView& in, const AnyView& out) {
         sort_tiles<threads, items>
@@ -40,7 +39,7 @@ void sort_with(Queue& queue, const Call& call) {
       });
 }
 
-constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {
+constexpr auto merge = []<class T>(Queue& queue, const TypedCall<T>& call) {
   if constexpr (std::is_same_v<T, float>) {
     detail::SortTiles::with(call.configuration,
                             [&]<class Tile>(Tile) { sort_with<T, Tile>(queue, call); });
@@ -49,11 +48,17 @@ constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {
   }
 };
 
+constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {
+  if (const auto merging = detail::as_merge_sort(call)) return merge(queue, TypedCall<T>{*merging});
+  radix_sort<KeyItem<T>>(queue, call);
+};
+
 Table sort_rows() {
   return {
       row(Op::sort, "textbook", Numbers{}, idea::sort_textbook, textbook),
+      row(Op::sort, "merge", Numbers{}, idea::sort_merge, merge),
       row(Op::sort, "tuned", Numbers{}, idea::sort_tuned, tuned)
-          .tunable(DType::f32, detail::SortTiles::names()),
+          .tunable(DType::f32, detail::tuned_sort_configurations()),
   };
 }
 

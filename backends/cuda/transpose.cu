@@ -15,6 +15,14 @@ constexpr auto textbook = []<class T>(Queue& queue, const TypedCall<T>& call) {
   transpose_textbook<<<grid, block, 0, queue.stream>>>(call.in(0), call.out(), rows, columns);
 };
 
+template <int PADDING>
+constexpr auto plain_tile = []<class T>(Queue& queue, const TypedCall<T>& call) {
+  const std::size_t rows = call.inputs[0].shape()[0], columns = call.inputs[0].shape()[1];
+  const unsigned blocks = blocks_for(ceil_div(rows, 32) * ceil_div(columns, 32), 1);
+  transpose_tile<PADDING>
+      <<<blocks, dim3(32, 8), 0, queue.stream>>>(call.in(0), call.out(), rows, columns);
+};
+
 constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {
   const std::size_t rows = call.inputs[0].shape()[0], columns = call.inputs[0].shape()[1];
   constexpr detail::FittedBlock block;
@@ -35,6 +43,8 @@ constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {
 Table transpose_rows() {
   return {
       row(Op::transpose, "textbook", Numbers{}, idea::transpose_textbook, textbook),
+      row(Op::transpose, "shared-tile", Numbers{}, idea::transpose_shared_tile, plain_tile<0>),
+      row(Op::transpose, "padded-tile", Numbers{}, idea::transpose_padded_tile, plain_tile<1>),
       row(Op::transpose, "tuned", Numbers{}, idea::transpose_tuned, tuned)
           .tunable(DType::f32, detail::TransposeTiles::names()),
   };

@@ -100,7 +100,7 @@ void launch_image(Queue& queue, const detail::ImageTrip& trip, const AnyView& fr
   std::ranges::transform(trip.weights(), weights.begin(),
                          [](double w) { return static_cast<T>(w); });
   // What `__launch_bounds__` does in CUDA: two of the largest groups fit on a multiprocessor.
-  const char* register_limit = queue.device.is_nvidia() ? " -cl-nv-maxrregcount=64" : "";
+  const std::string register_limit = queue.device.register_limit(64);
   queue.launch({"blur_image.cl", "blur_image",
                 fmt::format("-DT={} -DSTRIP={} -DWEIGHT_COUNT={}{}", type_name(dtype_of<T>),
                             detail::image_strip(sizeof(T)), WeightCount, register_limit)},

@@ -47,10 +47,8 @@ detail::BlockLimits documented_limits(const Device& device) {
   return {device.max_group_size, device.local_bytes};
 }
 
-/// NVIDIA reports 48 KiB of local memory and grants more, but that has been seen only on Hopper.
 detail::BlockLimits granted_limits(const Device& device) {
-  constexpr std::size_t hopper_bytes = 227 << 10;
-  return {device.max_group_size, has_wgmma(device) ? hopper_bytes : device.local_bytes};
+  return {device.max_group_size, device.granted_local_bytes()};
 }
 
 bool suits_large_products(const MatmulKernel& kernel) {

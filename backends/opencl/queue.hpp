@@ -36,6 +36,16 @@ struct Device {
 
   bool is_nvidia() const { return nvidia_capability != 0; }
 
+  /// NVIDIA reports 48 KiB of local memory and grants more, but that has been seen only on Hopper.
+  std::size_t granted_local_bytes() const {
+    return nvidia_capability == 90 ? 227 << 10 : local_bytes;
+  }
+
+  /// A build option that caps a work-item's registers, so that more groups fit on a compute unit.
+  std::string register_limit(std::size_t registers) const {
+    return is_nvidia() ? fmt::format(" -cl-nv-maxrregcount={}", registers) : "";
+  }
+
   cl::Device handle;
   bool is_cpu;
   bool has_f64;
@@ -73,6 +83,9 @@ inline Grid grid_for(std::size_t columns, std::size_t rows, std::size_t width, s
 inline cl_mem buffer_of(const AnyView& view) {
   return static_cast<cl_mem>(detail::handle_of(view));
 }
+
+/// As one argument, for a view that is known to start its buffer, such as scratch memory.
+inline cl::Buffer whole_buffer(const AnyView& view) { return cl::Buffer(buffer_of(view), true); }
 
 /// The name of a type in OpenCL C. The 16-bit floats travel as their bits.
 const char* type_name(DType dtype);

@@ -1,5 +1,5 @@
-#include "backends/core/sort_passes.hpp"
-#include "backends/opencl/queue.hpp"
+#include "backends/core/radix_passes.hpp"
+#include "backends/opencl/radix_sort.hpp"
 
 namespace triptych::opencl {
 namespace {
@@ -22,6 +22,16 @@ void textbook(Queue& queue, const Call& call) {
                                       });
 }
 
+void argsort_textbook(Queue& queue, const Call& call) {
+  const KernelName name{"argsort.cl", "argsort_textbook",
+                        order_definitions(queue.device, call.dtype())};
+  const Grid grid = grid_for(call.output.size(), queue.device.group_size(256));
+  detail::for_each_textbook_sort_pass(
+      call, [&](const AnyView& in, const AnyView& out, std::size_t run) {
+        queue.launch(name, grid, call.inputs[0], in, out, in.size(), run);
+      });
+}
+
 /// `shape`, cut down to the device's work-groups and local memory.
 SortShape fitted(SortShape shape, const Device& device, std::size_t element_bytes) {
   // A CPU compiles the long sorting network for seconds, and has no registers to hold it in.
@@ -36,7 +46,7 @@ SortShape fitted(SortShape shape, const Device& device, std::size_t element_byte
   return shape;
 }
 
-void tuned(Queue& queue, const Call& call) {
+void merge(Queue& queue, const Call& call) {
   const std::size_t n = call.output.size(), element_bytes = size_of(call.dtype());
   SortShape shape{};
   detail::SortTiles::with(call.configuration, [&]<class Tile>(Tile) {
@@ -47,7 +57,7 @@ void tuned(Queue& queue, const Call& call) {
                   order_definitions(queue.device, call.dtype()), call.dtype() == DType::i32,
                   shape.threads, shape.items, shape.ways);
   const Grid tiles = grid_for(ceil_div(n, shape.tile()) * shape.threads, shape.threads);
-  detail::for_each_tuned_sort_pass(
+  detail::for_each_merge_sort_pass(
       call, shape,
       [&](const AnyView& in, const AnyView& out) {
         queue.launch({"sort.cl", "sort_tiles", definitions}, tiles, in, out, n);
@@ -61,11 +71,25 @@ void tuned(Queue& queue, const Call& call) {
       });
 }
 
+void tuned(Queue& queue, const Call& call) {
+  if (const auto merging = detail::as_merge_sort(call)) return merge(queue, *merging);
+  if (has_room_for_radix_sort(queue.device)) return radix_sort(queue, call, Moved::keys);
+  merge(queue, {call.compute, call.inputs, call.output, call.options});
+}
+
+void argsort_tuned(Queue& queue, const Call& call) {
+  if (has_room_for_radix_sort(queue.device)) return radix_sort(queue, call, Moved::positions);
+  argsort_textbook(queue, call);
+}
+
 Table sort_rows() {
   return {
       row(Op::sort, "textbook", Numbers{}, idea::sort_textbook, textbook),
+      row(Op::sort, "merge", Numbers{}, idea::sort_merge, merge),
       row(Op::sort, "tuned", Numbers{}, idea::sort_tuned, tuned)
-          .tunable(DType::f32, detail::SortTiles::names()),
+          .tunable(DType::f32, detail::tuned_sort_configurations()),
+      row(Op::argsort, "textbook", Numbers{}, idea::argsort_textbook, argsort_textbook),
+      row(Op::argsort, "tuned", Numbers{}, idea::argsort_tuned, argsort_tuned),
   };
 }
 

@@ -20,8 +20,26 @@ __global__ void transpose_textbook(const T* in, T* out, size_t rows, size_t colu
   }
 }
 
-// A block reads a tile along its rows and writes it along its columns, turning it in shared
-// memory. One element of padding puts the elements of a column in different banks.
+// A block reads a tile along its rows and writes it along its columns, turning it in shared memory.
+// With no PADDING, the 32 elements of a column lie in one bank, and a warp's reads take 32 turns.
+// One element of padding puts them in different banks. A block has 32 x 8 threads.
+template <int PADDING, class T>
+__global__ void transpose_tile(const T* in, T* out, size_t rows, size_t columns) {
+  constexpr int SIDE = 32;
+  __shared__ T tile[SIDE][SIDE + PADDING];
+  const unsigned tiles_across = (columns + SIDE - 1) / SIDE, x = threadIdx.x;
+  const size_t top = size_t{blockIdx.x / tiles_across} * SIDE;
+  const size_t left = size_t{blockIdx.x % tiles_across} * SIDE;
+  for (unsigned y = threadIdx.y; y < SIDE; y += blockDim.y) {
+    if (top + y < rows && left + x < columns) tile[y][x] = in[(top + y) * columns + left + x];
+  }
+  __syncthreads();
+  for (unsigned y = threadIdx.y; y < SIDE; y += blockDim.y) {
+    if (left + y < columns && top + x < rows) out[(left + y) * rows + top + x] = tile[x][y];
+  }
+}
+
+// The padded tile again, but larger, and with more loads in flight.
 template <int SIDE, int THREADS, bool DOWN_COLUMNS, class T>
 __global__ __launch_bounds__(THREADS) void transpose_tuned(const T* __restrict__ in,
                                                            T* __restrict__ out, size_t rows,

@@ -2,7 +2,7 @@
 //
 // There is no arithmetic. What counts is that neighbouring work-items touch neighbouring
 // addresses, so that the memory serves them in a few wide transactions.
-// The host defines T, and for the tuned kernel SIDE, THREADS and DOWN_COLUMNS.
+// The host defines T, and SIDE with either PADDING, or THREADS and DOWN_COLUMNS.
 #include "common.cl"
 
 // Neighbouring work-items read neighbours, but write a whole row of `out` apart.
@@ -17,11 +17,31 @@ kernel void transpose_textbook(global const T* in, ulong in_offset, global T* ou
   }
 }
 
-#ifdef SIDE
+#ifdef PADDING
+// A group reads a tile along its rows and writes it along its columns, turning it in local memory.
+// With no PADDING, the 32 elements of a column lie in one bank, and a warp's reads take 32 turns.
+// One element of padding puts them in different banks. A group is SIDE work-items wide.
+kernel void transpose_tile(global const T* in, ulong in_offset, global T* out, ulong out_offset,
+                           ulong rows, ulong columns) {
+  local T tile[SIDE][SIDE + PADDING];
+  in += in_offset, out += out_offset;
+  const uint tiles_across = (columns + SIDE - 1) / SIDE, x = get_local_id(0);
+  const ulong top = (ulong)((uint)get_group_id(0) / tiles_across) * SIDE;
+  const ulong left = (ulong)((uint)get_group_id(0) % tiles_across) * SIDE;
+  for (uint y = get_local_id(1); y < SIDE; y += get_local_size(1)) {
+    if (top + y < rows && left + x < columns) tile[y][x] = in[(top + y) * columns + left + x];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint y = get_local_id(1); y < SIDE; y += get_local_size(1)) {
+    if (left + y < columns && top + x < rows) out[(left + y) * rows + top + x] = tile[x][y];
+  }
+}
+#endif
+
+#ifdef THREADS
 #define STEP (THREADS / SIDE)
 
-// A group reads a tile along its rows and writes it along its columns, turning it in local
-// memory. One element of padding puts the elements of a column in different banks.
+// The padded tile again, but larger, and with more loads in flight.
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void transpose_tuned(
     global const T* restrict in, ulong in_offset, global T* restrict out, ulong out_offset,
     ulong rows, ulong columns) {

@@ -16,6 +16,7 @@
 //   lose-from=N     the same for all launches from the Nth on
 //   no-compiler     no program compiles, as when a driver does not know the CPU
 //   miscompile      barriers are dropped
+//   backwards       the work-groups start in the other order, so a wait for an earlier one is vain
 //   no-sub-buffers  none can be made
 //   event-ns=N      by the events' times, whatever lies between two commands takes N ns
 //   strangers       there are further platforms, none of them of use

@@ -42,6 +42,20 @@ cl_event failed_event(cl_command_queue queue) {
   return event;
 }
 
+/// Numbers the work-groups from the other end, and the tiles that they draw from a counter too.
+constexpr const char* groups_backwards = R"(
+size_t mirrored_group(uint axis) { return get_num_groups(axis) - 1 - get_group_id(axis); }
+size_t mirrored_item(uint axis) {
+  return mirrored_group(axis) * get_local_size(axis) + get_local_id(axis);
+}
+#undef get_group_id
+#undef get_global_id
+#undef atomic_inc
+#define get_group_id mirrored_group
+#define get_global_id mirrored_item
+#define atomic_inc(counter) (get_num_groups(0) - 1 - atomic_add(counter, 1))
+)";
+
 }  // namespace
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
@@ -50,6 +64,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
       has_fault("minimal") ? "#undef cl_khr_fp64\n#define double this_device_has_no_f64\n" : "";
   if (has_fault("no-compiler")) whole += "#error unknown target CPU 'generic'\n";
   if (has_fault("miscompile")) whole += "#undef barrier\n#define barrier(fence)\n";
+  if (has_fault("backwards")) whole += groups_backwards;
   for (cl_uint i = 0; i < count; ++i)
     whole.append(texts[i],
                  lengths != nullptr && lengths[i] > 0 ? lengths[i] : std::strlen(texts[i]));

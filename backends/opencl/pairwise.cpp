@@ -1,0 +1,42 @@
+#include "backends/core/pairwise_tiles.hpp"
+#include "backends/opencl/queue.hpp"
+
+namespace triptych::opencl {
+namespace {
+
+void textbook(Queue& queue, const Call& call) {
+  const detail::PairwiseSize size(call);
+  queue.launch({"pairwise.cl", "pairwise_textbook", fmt::format("-DT={}", type_name(call.dtype()))},
+               grid_for(call.output.size(), queue.device.group_size(256)), call.inputs[0],
+               call.inputs[1], call.output, size.m, size.n, size.d);
+}
+
+void tuned(Queue& queue, const Call& call) {
+  const Device& device = queue.device;
+  const detail::PairwiseSize size(call);
+  const std::size_t element_bytes = size_of(call.dtype());
+  const detail::PairwiseTile tile =
+      detail::pairwise_tiles(element_bytes)
+          .at(detail::best_pairwise_tile(size, element_bytes, device.compute_units));
+  constexpr std::size_t threads = detail::PairwiseTile::threads;
+  if (threads > device.max_group_size || tile.shared_bytes() > device.local_bytes)
+    return textbook(queue, call);
+  queue.launch({"pairwise.cl", "pairwise_tuned",
+                fmt::format("-DT={} -DWIDTH={} -DTHREADS={} -DLANES={} -DTM={} -DTN={}{}",
+                            type_name(call.dtype()), pack_width(call.dtype(), true), threads,
+                            tile.lanes, tile.tm, tile.tn, device.register_limit(128))},
+               grid_for(tile.count(size) * threads, threads), call.inputs[0], call.inputs[1],
+               call.output, size.m, size.n, size.d);
+}
+
+Table pairwise_rows() {
+  return {
+      row(Op::pairwise, "textbook", Floats{}, idea::pairwise_textbook, textbook),
+      row(Op::pairwise, "tuned", Floats{}, idea::pairwise_tuned, tuned),
+  };
+}
+
+const Registered registered(pairwise_rows);
+
+}  // namespace
+}  // namespace triptych::opencl

@@ -1,0 +1,120 @@
+// pairwise: out[i][j] is the distance from row i of a to row j of b.
+//
+// |a|^2 + |b|^2 - 2ab would make this a matrix product, but it loses every digit for points that
+// are near each other and far from the origin. So the differences are squared, at twice the work.
+#pragma once
+
+#include "kernels/cuda/common.cuh"
+
+namespace triptych::cuda {
+
+// One distance a thread, which loads two numbers for every three operations.
+template <class T>
+__global__ void pairwise_textbook(const T* a, const T* b, T* out, size_t m, size_t n, size_t d) {
+  const size_t index = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (index >= m * n) return;
+  const size_t i = index / n, j = index % n;
+  T squares = 0;
+  for (size_t k = 0; k < d; ++k) {
+    const T difference = a[i * d + k] - b[j * d + k];
+    squares += difference * difference;
+  }
+  out[index] = sqrt(squares);
+}
+
+/// The compiler's `sqrt` takes these same steps, but first branches for tiny and huge squares,
+/// which keeps a thread from overlapping its roots.
+__device__ inline float root_of(float square) {
+  const float reciprocal = rsqrtf(square), guess = square * reciprocal;
+  const float root = fmaf(fmaf(-guess, guess, square), reciprocal / 2, guess);  // Newton's step
+  return isnan(root) ? square : root;  // 0 and infinity are their own roots
+}
+__device__ inline double root_of(double square) { return sqrt(square); }
+
+constexpr int pairwise_threads = 256;
+/// The packs of 16 bytes, from each point, that a block holds at a time.
+constexpr int pairwise_packs = 4;
+
+/// Copies some coordinates of POINTS points. Zeros stand for what is missing, and add nothing.
+template <int POINTS, int WIDTH, class T>
+__device__ void load_points(Pack<T, WIDTH> (&tile)[POINTS][pairwise_packs + 1], const T* points,
+                            size_t points_left, size_t d, size_t first_coordinate) {
+  const int pack = threadIdx.x % pairwise_packs;
+  const size_t coordinate = first_coordinate + pack * WIDTH;
+  if (coordinate >= d) return;
+  const int coordinates = min(d - coordinate, size_t{WIDTH});
+  constexpr int STEP = pairwise_threads / pairwise_packs;
+#pragma unroll
+  for (int first = 0; first < POINTS; first += STEP) {
+    const int point = first + threadIdx.x / pairwise_packs;
+    if (POINTS < STEP && point >= POINTS) break;
+    const T* from = points + point * d + coordinate;
+    Pack<T, WIDTH> held;
+#pragma unroll
+    for (int k = 0; k < WIDTH; ++k)
+      held.at[k] = point < points_left && k < coordinates ? from[k] : 0;
+    tile[point][pack] = held;
+  }
+}
+
+// Tiled like a matrix product: a block keeps its points in shared memory, and a thread keeps
+// TM x TN accumulators in registers. A thread's columns lie LANES apart, so that stores coalesce
+// at any alignment, which is all that counts when the points have few coordinates.
+//
+//            <------- LANES x TN ------->
+//     TM  |  t0 t1 t2 ... | t0 t1 t2 ... |
+//     TM  |  the next LANES threads      |
+template <int LANES, int TM, int TN, class T>
+__global__ __launch_bounds__(pairwise_threads, 2) void pairwise_tuned(const T* __restrict__ a,
+                                                                      const T* __restrict__ b,
+                                                                      T* __restrict__ out, size_t m,
+                                                                      size_t n, size_t d) {
+  constexpr int WIDTH = 16 / sizeof(T), BM = pairwise_threads / LANES * TM, BN = LANES * TN;
+  // One pack of padding keeps neighbouring points out of each other's banks.
+  __shared__ Pack<T, WIDTH> a_tile[BM][pairwise_packs + 1], b_tile[BN][pairwise_packs + 1];
+  const unsigned tiles_across = (n + BN - 1) / BN;
+  const size_t top = size_t{blockIdx.x / tiles_across} * BM;
+  const size_t left = size_t{blockIdx.x % tiles_across} * BN;
+  const int row = threadIdx.x / LANES * TM, column = threadIdx.x % LANES;
+
+  T squares[TM][TN] = {};
+  for (size_t first = 0; first < d; first += pairwise_packs * WIDTH) {
+    if (first > 0) __syncthreads();
+    load_points(a_tile, a + top * d, m - top, d, first);
+    load_points(b_tile, b + left * d, n - left, d, first);
+    __syncthreads();
+    const int packs = min((d - first + WIDTH - 1) / WIDTH, size_t{pairwise_packs});
+#pragma unroll 1
+    for (int pack = 0; pack < packs; ++pack) {
+      Pack<T, WIDTH> of_b[TN];
+#pragma unroll
+      for (int j = 0; j < TN; ++j) of_b[j] = b_tile[column + j * LANES][pack];
+#pragma unroll
+      for (int i = 0; i < TM; ++i) {
+        const Pack<T, WIDTH> of_a = a_tile[row + i][pack];
+#pragma unroll
+        for (int k = 0; k < WIDTH; ++k) {
+#pragma unroll
+          for (int j = 0; j < TN; ++j) {
+            const T difference = of_a.at[k] - of_b[j].at[k];
+            squares[i][j] += difference * difference;
+          }
+        }
+      }
+    }
+  }
+
+  const int rows = min(m - top, size_t{BM}) - row, columns = min(n - left, size_t{BN}) - column;
+  out += (top + row) * n + left + column;
+#pragma unroll
+  for (int i = 0; i < TM; ++i, out += n) {
+    if (i >= rows) break;
+#pragma unroll
+    for (int j = 0; j < TN; ++j) {
+      const T distance = root_of(squares[i][j]);
+      if (j * LANES < columns) out[j * LANES] = distance;
+    }
+  }
+}
+
+}  // namespace triptych::cuda

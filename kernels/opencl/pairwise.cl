@@ -1,0 +1,119 @@
+// pairwise: out[i][j] is the distance from row i of a to row j of b.
+//
+// |a|^2 + |b|^2 - 2ab would make this a matrix product, but it loses every digit for points that
+// are near each other and far from the origin. So the differences are squared, at twice the work.
+// The host defines T, and for the tuned kernel WIDTH, THREADS, LANES, TM and TN.
+#include "common.cl"
+
+// One distance a work-item, which loads two numbers for every three operations.
+kernel void pairwise_textbook(global const T* a, ulong a_offset, global const T* b, ulong b_offset,
+                              global T* out, ulong out_offset, ulong m, ulong n, ulong d) {
+  a += a_offset, b += b_offset, out += out_offset;
+  const size_t index = get_global_id(0);
+  if (index >= m * n) return;
+  const ulong i = index / n, j = index % n;
+  T squares = 0;
+  for (ulong k = 0; k < d; ++k) {
+    const T difference = a[i * d + k] - b[j * d + k];
+    squares += difference * difference;
+  }
+  out[index] = sqrt(squares);
+}
+
+#ifdef LANES
+/// The compiler's `sqrt` takes these same steps, but first branches for tiny and huge squares,
+/// which keeps a work-item from overlapping its roots.
+INLINE T root_of(T square) {
+  if (sizeof(T) == 8) return sqrt(square);
+  const T reciprocal = rsqrt(square), guess = square * reciprocal;
+  const T root = fma(fma(-guess, guess, square), reciprocal * 0.5f, guess);  // Newton's step
+  return isnan(root) ? square : root;  // 0 and infinity are their own roots
+}
+
+/// The packs of 16 bytes, from each point, that a group holds at a time.
+#define PACKS 4
+#define BM (THREADS / LANES * TM)
+#define BN (LANES * TN)
+
+/// One pack of padding keeps neighbouring points out of each other's banks.
+typedef struct {
+  Vector packs[PACKS + 1];
+} Point;
+
+/// Copies some coordinates of `count` points. Zeros stand for what is missing, and add nothing.
+INLINE void load_points(local Point* tile, int count, global const T* points, ulong points_left,
+                        ulong d, ulong first_coordinate) {
+  const uint self = get_local_id(0), pack = self % PACKS;
+  const ulong coordinate = first_coordinate + pack * WIDTH;
+  if (coordinate >= d) return;
+  const int coordinates = min(d - coordinate, (ulong)WIDTH);
+#pragma unroll
+  for (int first = 0; first < count; first += THREADS / PACKS) {
+    const int point = first + self / PACKS;
+    if (count < THREADS / PACKS && point >= count) break;
+    global const T* from = points + point * d + coordinate;
+    Pack held;
+#pragma unroll
+    for (int k = 0; k < WIDTH; ++k)
+      held.at[k] = point < points_left && k < coordinates ? from[k] : 0;
+    tile[point].packs[pack] = held.all;
+  }
+}
+
+// Tiled like a matrix product: a group keeps its points in local memory, and a work-item keeps
+// TM x TN accumulators in registers. Its columns lie LANES apart, so that stores coalesce at any
+// alignment, which is all that counts when the points have few coordinates.
+//
+//            <------- LANES x TN ------->
+//     TM  |  t0 t1 t2 ... | t0 t1 t2 ... |
+//     TM  |  the next LANES work-items   |
+kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
+    global const T* restrict a, ulong a_offset, global const T* restrict b, ulong b_offset,
+    global T* restrict out, ulong out_offset, ulong m, ulong n, ulong d) {
+  local Point a_tile[BM], b_tile[BN];
+  a += a_offset, b += b_offset, out += out_offset;
+  const uint tiles_across = (n + BN - 1) / BN, self = get_local_id(0);
+  const ulong top = (ulong)((uint)get_group_id(0) / tiles_across) * BM;
+  const ulong left = (ulong)((uint)get_group_id(0) % tiles_across) * BN;
+  const int row = self / LANES * TM, column = self % LANES;
+
+  T squares[TM][TN] = {0};
+  for (ulong first = 0; first < d; first += PACKS * WIDTH) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    load_points(a_tile, BM, a + top * d, m - top, d, first);
+    load_points(b_tile, BN, b + left * d, n - left, d, first);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const int packs = min((d - first + WIDTH - 1) / WIDTH, (ulong)PACKS);
+#pragma unroll 1
+    for (int pack = 0; pack < packs; ++pack) {
+      Pack of_b[TN];
+#pragma unroll
+      for (int j = 0; j < TN; ++j) of_b[j].all = b_tile[column + j * LANES].packs[pack];
+#pragma unroll
+      for (int i = 0; i < TM; ++i) {
+        const Pack of_a = {a_tile[row + i].packs[pack]};
+#pragma unroll
+        for (int k = 0; k < WIDTH; ++k) {
+#pragma unroll
+          for (int j = 0; j < TN; ++j) {
+            const T difference = of_a.at[k] - of_b[j].at[k];
+            squares[i][j] += difference * difference;
+          }
+        }
+      }
+    }
+  }
+
+  const int rows = min(m - top, (ulong)BM) - row, columns = min(n - left, (ulong)BN) - column;
+  out += (top + row) * n + left + column;
+#pragma unroll
+  for (int i = 0; i < TM; ++i, out += n) {
+    if (i >= rows) break;
+#pragma unroll
+    for (int j = 0; j < TN; ++j) {
+      const T distance = root_of(squares[i][j]);
+      if (j * LANES < columns) out[j * LANES] = distance;
+    }
+  }
+}
+#endif

@@ -1,0 +1,90 @@
+// What a radix sort moves: the keys alone for `sort`, and their positions too for `argsort`.
+//
+// Keys are read as their bits, so a device needs no f64 and may flush subnormals. The host defines
+// CODE as `uint` or `ulong`, FRACTION_BITS (0 for integers), and POSITIONS.
+
+#define DIGIT_BITS 8
+#define RADIX (1 << DIGIT_BITS)
+#define PASSES ((int)sizeof(CODE))
+
+// A key's code is an unsigned integer of the same order. A float is a sign and a magnitude, so a
+// negative one has all its bits flipped, and a positive one only its sign. That leaves the negative
+// NaNs lowest; a subtraction wraps them to the top:
+//
+//   -inf ... -0 +0 ... +inf  NaNs
+#define IS_FLOAT (FRACTION_BITS > 0)
+#define SIGN ((CODE)1 << (8 * sizeof(CODE) - 1))
+#define NEGATIVE_NANS (((CODE)1 << FRACTION_BITS) - 1)
+#define ZERO (SIGN - NEGATIVE_NANS)
+#define FIRST_NAN (2 * ZERO)
+
+INLINE CODE encode(CODE bits) {
+  return (IS_FLOAT && bits >= SIGN ? ~bits : bits ^ SIGN) - NEGATIVE_NANS;
+}
+
+INLINE CODE decode(CODE code) {
+  code += NEGATIVE_NANS;
+  return IS_FLOAT && code < SIGN ? ~code : code ^ SIGN;
+}
+
+/// -0 and the NaNs equal keys of other bits: their twins. This is the code that twins share.
+INLINE CODE shared_by_twins(CODE code) {
+  if (!IS_FLOAT) return code;
+  return code == ZERO - 1 ? ZERO : min(code, FIRST_NAN);
+}
+
+#if POSITIONS
+typedef JOIN(CODE, 2) Item;  // a code and a position, which one instruction moves
+typedef int Result;
+
+INLINE Item item_of(CODE key, uint position) {
+  return (Item)(shared_by_twins(encode(key)), (CODE)position);
+}
+INLINE CODE code_of(Item item) { return item.x; }
+INLINE Result result_of(Item item) { return item.y; }
+INLINE bool has_twins(Item item) { return false; }
+INLINE CODE exact_code(Item item) { return item.x; }
+INLINE bool may_follow_an_equal(Item item, Item other) { return (uint)item.y >= (uint)other.y; }
+#else
+typedef CODE Item;
+typedef CODE Result;
+
+INLINE Item item_of(CODE key, uint position) { return encode(key); }
+INLINE CODE code_of(Item item) { return item; }
+INLINE Result result_of(Item item) { return decode(item); }
+INLINE bool has_twins(Item item) { return IS_FLOAT && (item == ZERO - 1 | item >= FIRST_NAN); }
+INLINE CODE exact_code(Item item) { return shared_by_twins(item); }
+INLINE bool may_follow_an_equal(Item item, Item other) { return true; }
+#endif
+
+INLINE uint digit_of(CODE code, int pass) { return (uint)(code >> pass * DIGIT_BITS) % RADIX; }
+
+/// Whether two neighbours stand as they must after this pass: in the order of the digits so far.
+INLINE bool are_in_order(Item first, Item second, int pass) {
+  const int later_bits = 8 * sizeof(CODE) - (pass + 1) * DIGIT_BITS;
+  const CODE a = code_of(first) << later_bits, b = code_of(second) << later_bits;
+  return may_follow_an_equal(second, first) ? a <= b : a < b;
+}
+
+/// The arrays of one pass. The first reads keys and the last writes results; items lie between.
+typedef struct {
+  global const char* in;
+  global char* out;
+  uint n;
+  int number;
+} Pass;
+
+INLINE bool is_first(Pass pass) { return pass.number == 0; }
+INLINE bool is_last(Pass pass) { return pass.number == PASSES - 1; }
+
+INLINE Item load(Pass pass, ulong i, bool first) {
+  return first ? item_of(((global const CODE*)pass.in)[i], i) : ((global const Item*)pass.in)[i];
+}
+INLINE void store(Pass pass, uint i, Item item, bool last) {
+  if (last) {
+    ((global Result*)pass.out)[i] = result_of(item);
+  } else {
+    ((global Item*)pass.out)[i] = item;
+  }
+}
+INLINE uint exact_digit(Pass pass, Item item) { return digit_of(exact_code(item), pass.number); }
