@@ -9,6 +9,7 @@
 #include "cli/formats/operands.hpp"
 #include "cli/formats/output_array.hpp"
 #include "cli/table_flags.hpp"
+#include "common/operation_traits.hpp"
 #include "common/reject.hpp"
 
 namespace triptych::cli {
@@ -115,12 +116,27 @@ struct Job {
   }
 };
 
-void run_whole(const Job& job, const Layout& layout) {
+/// Writes whole numbers of any type as `i64`.
+void write_as_i64(HostInput values, OutputArray& output) {
+  constexpr std::size_t capacity = 1 << 16;
+  std::vector<std::int64_t> piece;
+  bench::with_number(values.dtype(), [&]<class T>(T) {
+    const auto all = bench::elements<T>(values);
+    for (std::size_t first = 0; first < all.size(); first += capacity) {
+      const auto part = all.subspan(first, std::min(capacity, all.size() - first));
+      piece.assign(part.begin(), part.end());
+      output.write(piece);
+    }
+  });
+}
+
+void run_whole(const Job& job, const Layout& layout, DType written_type) {
   std::vector<Array> operands;
   for (const auto& input : job.inputs) operands.push_back(job.load(*input));
   Array result(layout);
   job.apply(bench::views_of(operands), result.view(), "");
-  job.output.write(result.view());
+  if (written_type == layout.dtype) return job.output.write(result.view());
+  write_as_i64(result.view(), job.output);
 }
 
 /// Blurs each channel of an image on its own.
@@ -173,11 +189,14 @@ std::string run_sum(const Job& job, const Layout& layout) {
     Exact value = 0;
     decode(static_cast<const char*>(piece_total.data()), stored_type_of(layout.dtype), {&value, 1});
     total += value;
+    // Integers wrap within a piece, so they must between pieces too.
+    if (layout.dtype == DType::i64 && total > INT64_MAX) total -= 0x1p64L;
+    if (layout.dtype == DType::i64 && total < INT64_MIN) total += 0x1p64L;
   });
   Array result(layout);
   if (encode({&total, 1}, result.view(), 0, Rounding::allowed) == 0) {
-    reject("the sum is {}, which {} cannot hold; scale the input down, or pass --dtype f64", total,
-           name_of(layout.dtype));
+    reject("the sum{} is {}, which {} cannot hold; scale the input down, or pass --dtype f64",
+           job.inputs.size() > 1 ? " of the products" : "", total, name_of(layout.dtype));
   }
   job.output.write(result.view());
   return TableWriter(layout.shape, ' ').format(result.view());
@@ -211,10 +230,14 @@ ExitStatus run_on_files(const RunArguments& arguments) {
   const auto compute = open_device(arguments.device);
   compute->check_host_call(op, layouts, options);
 
-  const Access access = describe(op).access;
-  const bool scalar =
-      access == Access::reduction || (first.scalar && inputs.back()->header().scalar);
-  OutputArray output(arguments.output, result, scalar, *inputs[0]);
+  const OpInfo& info = describe(op);
+  const Access access = info.access;
+  const bool scalar = access == Access::reduction ||
+                      (first.scalar && inputs.back()->header().scalar && !flattens(info));
+  const bool widens = accumulates(info) && !type_is_given && !first.type.is_float() &&
+                      first.type != stored_type_of(DType::i32);
+  const Layout written{widens ? DType::i64 : result.dtype, result.shape};
+  OutputArray output(arguments.output, written, scalar, *inputs[0]);
   const Rounding rounding = type_is_given ? Rounding::allowed : Rounding::forbidden;
   bench::Verdict checked;
   const Job job{op,       options, arguments.check ? &checked : nullptr, dtype, rounding, inputs,
@@ -223,7 +246,7 @@ ExitStatus run_on_files(const RunArguments& arguments) {
   if (image) {
     run_on_channels(job, layouts[0]);
   } else if (access == Access::whole) {
-    run_whole(job, result);
+    run_whole(job, result, written.dtype);
   } else if (access == Access::reduction) {
     printed = run_sum(job, result);
   } else {
