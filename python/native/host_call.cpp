@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "common/integer_inputs.hpp"
+#include "common/operation_traits.hpp"
 #include "common/reject.hpp"
 #include "python/native/request.hpp"
 
@@ -85,6 +86,8 @@ nb::object result_type(const Request& request, std::vector<Layout> inputs, nb::o
   if (output_for(DType::f64) != DType::f64) return numpy_type_of(output_for(DType::f64));
   if (is_float(common)) return common;
   if (!takes(request.info, DType::i32)) return numpy_type_of(DType::f64);
+  if (accumulates(request.info))
+    return numpy().attr("empty")(0, common).attr("cumsum")().attr("dtype");
   const DType of_integers = output_for(DType::i32);
   return of_integers == DType::i32 ? common : numpy_type_of(of_integers);
 }

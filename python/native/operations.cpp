@@ -12,12 +12,15 @@ namespace triptych::python {
 namespace {
 
 /// A parameter's value as the command line has it: 2.5, true, or 0,1 for a pair.
-std::string flag_text(nb::handle value) {
+std::string flag_text(nb::handle given) {
+  // NumPy's arrays and scalars, and other libraries' too, become Python's lists and numbers.
+  const nb::object value =
+      nb::hasattr(given, "tolist") ? given.attr("tolist")() : nb::borrow(given);
   if (nb::isinstance<nb::bool_>(value)) return nb::cast<bool>(value) ? "true" : "false";
   if (!nb::isinstance<nb::tuple>(value) && !nb::isinstance<nb::list>(value)) return text_of(value);
   std::string joined;
   for (const nb::handle part : value)
-    joined.append(joined.empty() ? "" : ",").append(text_of(part));
+    joined.append(joined.empty() ? "" : ",").append(flag_text(part));
   return joined;
 }
 

@@ -1,15 +1,16 @@
 #include "python/native/request.hpp"
 
+#include "common/operation_traits.hpp"
 #include "common/reject.hpp"
 
 namespace triptych::python {
 
 void Request::check_rank(const Dimensions& input) const {
-  if (info.access != Access::whole) return;
   if (info.input_rank && input.size() != *info.input_rank) {
     reject("{} takes arrays of {} dimension(s), but got the shape {}; reshape it", info.name,
            *info.input_rank, text_of(tuple_of(input)));
   }
+  if (info.access != Access::whole || flattens(info)) return;
   if (input.empty() || input.size() > Shape::max_rank) {
     reject("{} takes 1 to {} dimensions, but got the shape {}; reshape it, or loop over an axis",
            info.name, Shape::max_rank, text_of(tuple_of(input)));
