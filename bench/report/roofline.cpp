@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "bench/report/sections.hpp"
@@ -34,8 +35,11 @@ Series roofline_points(const Machine& machine, const std::vector<Name>& headline
     const double flops = leader->counter("flops"), bytes = leader->counter("bytes");
     if (flops == 0 || bytes == 0 || (leader->cached() && leader->rate_kind() != Rate::flops))
       continue;
-    // add, subtract and hadamard would lie on one spot.
-    if (std::ranges::count(series.points, flops / bytes, &Point::x) > 0) continue;
+    // add, subtract and hadamard would lie on one spot, and so would sum and dot.
+    const auto is_here = [&](const Point& point) {
+      return std::fabs(point.x * bytes / flops - 1) < 0.01;
+    };
+    if (std::ranges::any_of(series.points, is_here)) continue;
     series.points.push_back({flops / bytes, flops / leader->seconds(), flops / leader->times.back(),
                              flops / leader->times.front(), sized.op + ' ' + size_text(*leader)});
   }

@@ -124,7 +124,7 @@ Table copy_table(const Machine& machine) {
   const std::vector<Name> shapes = machine.distinct({&Name::shape}, tuned);
   for (const Name& sized : shapes) table.rows.push_back({format_size(machine.find(sized)->size)});
   for (const Name& column : machine.distinct({&Name::op, &Name::dtype, &Name::device}, tuned)) {
-    if (column.op != "transpose" && column.op != "blur") continue;
+    if (column.op != "transpose" && column.op != "blur" && column.op != "scan") continue;
     table.headings.push_back(fmt::format(">{}, {}", operation_phrase(column), column.device));
     for (std::size_t row = 0; row < shapes.size(); ++row) {
       table.rows[row].push_back(

@@ -58,7 +58,8 @@ std::string host_phrase(const Machine& machine, const Case& host) {
 LineChart size_chart(const Machine& machine, const Name& operation,
                      const std::vector<Curve>& curves) {
   const Case& sample = *curves.front().cases.front();
-  const Axis size_axis = sample.size.rank() == 1
+  const Shape& largest = curves.front().cases.back()->size;
+  const Axis size_axis = largest.rank() == 1 || largest[1] != largest[0]
                              ? Axis{"elements", Scale::log2, power_of_two}
                              : Axis{"elements along each side", Scale::log2,
                                     [](double side) { return fmt::format("{:.0f}", side); }};

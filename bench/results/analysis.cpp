@@ -10,13 +10,29 @@
 namespace triptych::bench::results {
 namespace {
 
+/// Nothing for an operation that this version does not know.
+std::optional<Shape> usual_size(const Case& measured) {
+  for (const Workload& workload : workloads()) {
+    if (name_of(workload.op) == measured.name.op) return workload.default_sizes.large;
+  }
+  return std::nullopt;
+}
+
+/// Whether a size is square or cubic, apart from extents that stay as in `main`: those that differ
+/// from the first in the usual size, as a histogram's bins do.
+bool is_on_curve(const Shape& size, const Case& main) {
+  if (size.rank() != main.size.rank()) return false;
+  const std::optional<Shape> usual = usual_size(main);
+  for (std::size_t axis = 1; axis < size.rank(); ++axis) {
+    const bool stays = usual && usual->rank() == size.rank() && (*usual)[axis] != (*usual)[0];
+    if (size[axis] != (stays ? main.size[axis] : size[0])) return false;
+  }
+  return true;
+}
+
 /// The usual size goes before a larger one: 4097^3 is measured as a hard case, not as a headline.
 std::pair<bool, std::size_t> prominence(const Case& measured) {
-  const bool usual = std::ranges::any_of(workloads(), [&](const Workload& workload) {
-    return name_of(workload.op) == measured.name.op &&
-           workload.default_sizes.large == measured.size;
-  });
-  return {usual, measured.size.size()};
+  return {usual_size(measured) == measured.size, measured.size.size()};
 }
 
 const Case* main_of(const std::vector<const Case*>& cases) {
@@ -224,11 +240,7 @@ const Case* break_even(const Machine& machine, const Name& operation,
 std::vector<const Case*> sweep(const Machine& machine, const Name& pattern) {
   std::vector<const Case*> cases = machine.select(pattern);
   const Case* main = main_case(machine, {.op = pattern.op, .dtype = pattern.dtype});
-  std::erase_if(cases, [&](const Case* each) {
-    const auto extents = each->size.extents();
-    return extents.size() != main->size.rank() ||
-           std::ranges::min(extents) != std::ranges::max(extents);
-  });
+  std::erase_if(cases, [&](const Case* each) { return !is_on_curve(each->size, *main); });
   std::ranges::sort(cases, {}, [](const Case* each) { return each->size[0]; });
   return cases;
 }

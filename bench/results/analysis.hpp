@@ -73,7 +73,7 @@ std::vector<Pair> race(const Machine& machine, const Name& operation,
 const Case* break_even(const Machine& machine, const Name& operation,
                        const std::string& host_variant);
 
-/// The matching cases that form a curve: square or cubic, of one rank, ascending in size.
+/// The matching cases that form a curve: of one rank and proportion, ascending in size.
 std::vector<const Case*> sweep(const Machine& machine, const Name& pattern);
 
 /// The operations and types that any of the machines measured in the `kernel` scope.

@@ -15,13 +15,15 @@ bool same_scope(const Case& a, const Case& b) {
   return a.name.scope == b.name.scope || (with_copies(a) && with_copies(b));
 }
 
-/// A count of FLOPs says that every variant does that arithmetic, and a copy or a transpose moves
-/// each element once. Elsewhere variants may change the algorithm, as the separable blur and the
-/// radix sort do, and only the host's `textbook` is sure to be the serial code run in parallel.
+/// A count of FLOPs says that every variant does that arithmetic, and a copy, a transpose or a
+/// histogram handles each element once. Elsewhere variants may change the algorithm, as the
+/// separable blur and the radix sort do, and only the host's `textbook` is sure to be the serial
+/// code run in parallel.
 bool follows_serial_algorithm(const Case& each) {
   const Name& name = each.name;
   return each.counter("flops") > 0 || name.op == "copy" || name.op == "transpose" ||
-         name.variant == "serial" || (each.on_host && name.variant == "textbook");
+         name.op == "histogram" || name.variant == "serial" ||
+         (each.on_host && name.variant == "textbook");
 }
 
 /// Medians within this factor are close. Repetitions follow each other at once, so they miss the
