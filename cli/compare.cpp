@@ -16,7 +16,7 @@ namespace triptych::cli {
 namespace {
 
 struct CompareArguments {
-  std::vector<std::string> devices, ops, variants, dtypes, sizes, scopes;
+  std::vector<std::string> devices, ops, variants, dtypes, sizes, scopes, data;
   bool full = false;
   std::string out = "triptych-results";
 };
@@ -27,6 +27,7 @@ bench::Selection selection_of(const CompareArguments& arguments) {
           .dtypes = parse_each(arguments.dtypes, parse_dtype),
           .sizes = parse_each(arguments.sizes, parse_size),
           .scopes = parse_each(arguments.scopes, bench::parse_scope),
+          .data = parse_each(arguments.data, bench::parse_data),
           .every_variant = arguments.full,
           .sweep = arguments.full};
 }
@@ -89,11 +90,14 @@ Command compare_command() {
           {{"--device", &arguments->devices, "Devices (default: all)"},
            {"--op", &arguments->ops,
             "Operations, or the costs startup, launch, upload, download, steps (default: all)"},
-           {"--variant", &arguments->variants, "Variants (default: all)"},
+           {"--variant", &arguments->variants,
+            "Variants (default: all of a named operation, and else a selection)"},
            {"--dtype", &arguments->dtypes, "f32, f64, i32, f16, bf16 (default: f32)"},
            {"--size", &arguments->sizes,
             "Counts such as 1e6 or 2^20, or shapes such as 512x512x512 (default: by device)"},
            {"--scope", &arguments->scopes, "kernel, end-to-end, pinned (default: the first two)"},
+           {"--data", &arguments->data,
+            "For the sorts and histogram: random, sorted, reversed, equal, few (default: random)"},
            {"--full", &arguments->full,
             "Every variant, and a sweep over sizes unless --size is given; takes several minutes"},
            {"--out", &arguments->out, "Folder for the results and the report"}},

@@ -72,12 +72,12 @@ void poison(HostOutput array) {
   });
 }
 
-std::uint64_t digest(HostInput array) {
+std::uint64_t digest(HostInput array, std::size_t start) {
   const auto* bytes = static_cast<const char*>(array.data());
   const auto hash_at = [&](std::size_t place, std::size_t count) {
     std::uint64_t word = 0;
     std::memcpy(&word, bytes + place, count);
-    return random_bits(0, word ^ random_bits(1, place));
+    return random_bits(0, word ^ random_bits(1, start + place));
   };
   std::atomic<std::uint64_t> total = 0;
   parallel_ranges(array.size_bytes(), grain, [&](std::size_t first, std::size_t end) {

@@ -34,8 +34,9 @@ void fill_pattern(HostOutput array, Data data);
 constexpr unsigned char poison_byte = 0xff;
 void poison(HostOutput array);
 
-/// A 64-bit hash of every byte and its place.
-std::uint64_t digest(HostInput array);
+/// A 64-bit hash of every byte and its place. It is the sum of the digests of an array's pieces,
+/// if each is told the multiple of 8 bytes at which it starts.
+std::uint64_t digest(HostInput array, std::size_t start = 0);
 
 /// Copies between arrays of one size, on all cores.
 void copy_elements(HostInput source, HostOutput destination);

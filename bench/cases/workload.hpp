@@ -58,6 +58,8 @@ struct Workload {
   bool adds_up = false;
   /// Its speed depends on the values, so it can be measured on other data than random.
   bool depends_on_data = false;
+  /// It stands for its kind of work, so a survey of all operations measures it in every way.
+  bool is_representative = false;
 };
 
 /// Every operation on arrays, which leaves out `hello`.

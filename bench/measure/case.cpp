@@ -21,9 +21,11 @@ Scope parse_scope(std::string_view name) {
 }
 
 std::string Case::name() const {
-  return fmt::format("{}/{}/{}/{}/{}/{}", name_of(problem.op), name_of(problem.dtype),
-                     to_string(problem.size), compute->device().id, options.variant,
-                     name_of(scope));
+  std::string elements(name_of(problem.dtype));
+  // As a part of the type, so that no reader of the results can pair unlike data.
+  if (problem.data != Data::random) elements.append("-").append(name_of(problem.data));
+  return fmt::format("{}/{}/{}/{}/{}/{}", name_of(problem.op), elements, to_string(problem.size),
+                     compute->device().id, options.variant, name_of(scope));
 }
 
 }  // namespace triptych::bench

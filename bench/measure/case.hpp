@@ -26,6 +26,8 @@ struct Case {
   VariantKind kind = VariantKind::own;
   Scope scope = Scope::kernel;
   bool nvidia_only = false;
+  /// Reading a card's energy counter takes longer than all the repetitions.
+  bool meters_energy = false;
 
   /// OP/DTYPE/SHAPE/DEVICE/VARIANT/SCOPE
   std::string name() const;

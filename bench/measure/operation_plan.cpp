@@ -28,6 +28,9 @@ struct Entrant {
   bool is_lesser() const { return variant->kind == VariantKind::own && !is_tuned(); }
   /// A step of the ladder on the way to `tuned`, which a CPU's kernel on a GPU is not.
   bool is_rung() const { return is_lesser() && !is("cpu-shaped"); }
+  bool is_middle_rung() const {
+    return is_rung() && !is("serial") && !is("textbook") && !is("gpu-shaped");
+  }
   bool can_run() const { return variant->unavailable.empty(); }
 };
 
@@ -52,6 +55,9 @@ class Planner : Contest {
   }
 
   void add_default_sizes() {
+    for (const Entrant& entrant : entrants_) add_ways_of_copying(entrant);
+    if (is_brief())
+      std::erase_if(entrants_, [&](const Entrant& each) { return !is_essential(each); });
     for (const Machine::Device& device : machine.devices()) choose_sizes(device);
     for (const Entrant& entrant : entrants_) {
       add_scopes(entrant, entrant.size);
@@ -61,7 +67,6 @@ class Planner : Contest {
         is_named() || rival.is_tuned() ? add_scopes(entrant, rival.size)
                                        : add(entrant, rival.size, Scope::kernel);
       }
-      add_ways_of_copying(entrant);
       if (selection.sweep && (is_named() || entrant.is_tuned() || entrant.is("serial"))) {
         for (const Shape& size : sweep_sizes(workload, entrant.size)) add_scopes(entrant, size);
       }
@@ -71,6 +76,19 @@ class Planner : Contest {
  private:
   const DefaultSizes& sizes() const { return workload.default_sizes; }
   bool is_named() const { return !selection.variants.empty(); }
+  /// In a survey, most operations get only the kernels that tell what no other operation does.
+  bool is_brief() const { return selection.is_survey() && !workload.is_representative; }
+
+  /// `tuned`, the libraries, and a ladder that has steps between `textbook` and `tuned`.
+  bool is_essential(const Entrant& entrant) const {
+    if (is_minor(entrant)) return false;
+    if (!entrant.is_lesser()) return true;
+    return entrant.is_rung() &&
+           std::ranges::any_of(entrant.device->variants, [&](const Variant& variant) {
+             const Entrant other{entrant.device, &variant};
+             return takes_part(other) && other.is_middle_rung();
+           });
+  }
 
   /// Beside a GPU, the same API on the CPU serves only to show that `tuned` is portable.
   bool is_minor(const Entrant& entrant) const {
@@ -168,7 +186,7 @@ class Planner : Contest {
       const bool shows_copies = is_chosen || entrant.is("textbook") || entrant.is("serial");
       return shows_copies ? selection.scopes : std::vector{Scope::kernel};
     }
-    if (entrant.device->info().on_host || is_minor(entrant)) return {Scope::kernel};
+    if (entrant.device->info().on_host || is_minor(entrant) || is_brief()) return {Scope::kernel};
     // Plain copies of the large default sizes take long.
     if (is_chosen || (entrant.is("textbook") && !selection.sizes.empty()))
       return {Scope::kernel, Scope::end_to_end};
@@ -208,7 +226,7 @@ class Planner : Contest {
     return {};
   }
 
-  Problem problem_of(const Shape& size) const { return {workload.op, dtype, size}; }
+  Problem problem_of(const Shape& size) const { return {workload.op, dtype, size, data}; }
 
   Case case_of(const Entrant& entrant, const Shape& size, Scope scope) const {
     const Variant& variant = *entrant.variant;
@@ -217,7 +235,9 @@ class Planner : Contest {
             .options = {variant.name},
             .kind = variant.kind,
             .scope = scope,
-            .nvidia_only = std::ranges::count(variant.nvidia_only, dtype) > 0};
+            .nvidia_only = std::ranges::count(variant.nvidia_only, dtype) > 0,
+            .meters_energy = scope == Scope::kernel && entrant.is_tuned() &&
+                             (!selection.is_survey() || (!is_brief() && size == entrant.size))};
   }
 
   Plan& plan_;

@@ -14,7 +14,7 @@ bool includes(const std::vector<T>& chosen, const T& value) {
   return chosen.empty() || std::ranges::find(chosen, value) != chosen.end();
 }
 
-/// One operation in one type, on all devices.
+/// One operation in one type and on one kind of data, on all devices.
 struct Contest {
   const Machine& machine;
   const Selection& selection;
@@ -22,6 +22,7 @@ struct Contest {
   const std::map<std::string, std::string>& clock_problems;  ///< by device; empty if it has none
   const Workload& workload;
   DType dtype;
+  Data data;
 };
 
 /// Adds its cases to `plan`, by device and then in the order of each ladder.

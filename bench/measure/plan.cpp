@@ -42,6 +42,19 @@ void check_sizes(const Selection& selection) {
   }
 }
 
+void check_data(const Selection& selection) {
+  std::vector<std::string_view> suited;
+  for (const Workload& workload : workloads()) {
+    if (!workload.depends_on_data) continue;
+    if (includes(selection.ops, workload.op)) return;
+    suited.push_back(name_of(workload.op));
+  }
+  for (const Data data : selection.data) {
+    if (data != Data::random)
+      reject("--data {} is only for {}; leave it out", name_of(data), fmt::join(suited, ", "));
+  }
+}
+
 /// Nothing that the user named may be dropped in silence.
 std::vector<std::string> notes_on_unmatched(const Machine& machine, const Selection& selection,
                                             const std::vector<Case>& cases) {
@@ -70,17 +83,24 @@ std::vector<std::string> notes_on_unmatched(const Machine& machine, const Select
 
 Plan make_plan(const Machine& machine, const Selection& selection, const Estimator& estimate) {
   check_sizes(selection);
+  check_data(selection);
   check_variant_names(machine, selection);
   const std::vector<DType> dtypes =
       selection.dtypes.empty() ? std::vector{DType::f32} : selection.dtypes;
+  const std::vector<Data> kinds_of_data =
+      selection.data.empty() ? std::vector{Data::random} : selection.data;
   std::map<std::string, std::string> clock_problems;
   for (const Machine::Device& device : machine.devices())
     clock_problems[device.info().id] = clock_problem_of(*device.compute);
   Plan plan;
   for (const Workload& workload : workloads()) {
     if (!includes(selection.ops, workload.op)) continue;
-    for (const DType dtype : std::set(dtypes.begin(), dtypes.end()))
-      plan_operation({machine, selection, estimate, clock_problems, workload, dtype}, plan);
+    for (const DType dtype : std::set(dtypes.begin(), dtypes.end())) {
+      for (const Data data : std::set(kinds_of_data.begin(), kinds_of_data.end())) {
+        if (data != Data::random && !workload.depends_on_data) continue;
+        plan_operation({machine, selection, estimate, clock_problems, workload, dtype, data}, plan);
+      }
+    }
   }
   if (plan.cases.empty() && !plan.skipped.empty()) {
     reject("no case can run. {}: {}", plan.skipped.begin()->first, plan.skipped.begin()->second);
@@ -96,7 +116,8 @@ Plan make_plan(const Machine& machine, const Selection& selection, const Estimat
     plan.notes.emplace_back("--full takes every variant, but sweeps over no sizes beside --size");
   std::ranges::stable_sort(plan.cases, {}, [](const Case& one) {
     const Problem& problem = one.problem;
-    return std::tuple(problem.op, problem.dtype, problem.size.size(), to_string(problem.size));
+    return std::tuple(problem.op, problem.dtype, problem.data, problem.size.size(),
+                      to_string(problem.size));
   });
   return plan;
 }

@@ -18,10 +18,17 @@ struct Selection {
   std::vector<DType> dtypes{};
   std::vector<Shape> sizes{};
   std::vector<Scope> scopes{};
+  std::vector<Data> data{};
   /// Includes the variants that OpenCL on a CPU is slow to compile.
   bool every_variant = false;
   /// Adds smaller sizes, for the charts against size.
   bool sweep = false;
+
+  /// Whether it is a survey of all operations, which must be quick and so leaves much out.
+  bool is_survey() const {
+    return ops.empty() && variants.empty() && sizes.empty() && scopes.empty() && data.empty() &&
+           !every_variant;
+  }
 };
 
 struct Plan {

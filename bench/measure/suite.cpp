@@ -116,7 +116,7 @@ Suite::Benchmark Suite::benchmark_of(const Case& one) {
   const auto begin = [this, one, is_cached, time, counters] {
     // Before the check, which lets the card rest: long work lowers its clock, and no case may
     // be timed on a warmer card than its rivals.
-    if (one.scope == Scope::kernel && one.options.variant == "tuned" && !is_cached) {
+    if (one.meters_energy && !is_cached) {
       if (const auto joules = energy_.joules_per_call(one.compute->device(), time))
         (*counters)["joules"] = *joules;
     }

@@ -15,8 +15,15 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t staging_bytes = std::size_t{32} << 20;
 
-HostOutput part_of(HostOutput array, std::size_t first, std::size_t count) {
-  return {static_cast<char*>(array.data()) + first * size_of(array.dtype()), array.dtype(), count};
+template <class Void>
+HostView<Void> part_of(HostView<Void> array, std::size_t first, std::size_t count) {
+  using Byte = std::conditional_t<std::is_const_v<Void>, const char, char>;
+  return {static_cast<Byte*>(array.data()) + first * size_of(array.dtype()), array.dtype(), count};
+}
+
+/// The elements of an array of a device that is `on_host`.
+HostOutput in_place(Compute& host, const AnyView& array) {
+  return {host.native_handle(array), array.dtype(), array.shape()};
 }
 
 }  // namespace
@@ -30,6 +37,14 @@ void Workbench::for_each_piece(const AnyView& array, Body body) {
     const std::size_t count = std::min(step, array.size() - first);
     body(array.view(first, count), first, HostOutput(staging_.get(), array.dtype(), count));
   }
+}
+
+void Workbench::upload(HostInput source, const AnyView& destination) {
+  if (compute_->device().on_host) return copy_elements(source, in_place(*compute_, destination));
+  for_each_piece(destination, [&](const AnyView& piece, std::size_t first, HostOutput staged) {
+    copy_elements(part_of(source, first, piece.size()), staged);
+    compute_->write(staged, piece);
+  });
 }
 
 void Workbench::prepare(const Case& one) {
@@ -50,11 +65,7 @@ void Workbench::prepare(const Case& one) {
     DeviceArrays arrays{{}, compute_->allocate(problem.output_layout())};
     for (Array& input : ordinary_.inputs) {
       arrays.inputs.push_back(compute_->allocate(input.layout()));
-      for_each_piece(arrays.inputs.back(),
-                     [&](const AnyView& piece, std::size_t first, HostOutput staged) {
-                       copy_elements(part_of(input.view(), first, piece.size()), staged);
-                       compute_->write(staged, piece);
-                     });
+      upload(input.view(), arrays.inputs.back());
     }
     device_ = std::move(arrays);
   }
@@ -71,37 +82,55 @@ void Workbench::prepare(const Case& one) {
   }
 }
 
+std::optional<HostOutput> Workbench::output_on_host(Scope scope) {
+  if (scope != Scope::kernel) return host_arrays(scope).output.view();
+  if (compute_->device().on_host) return in_place(*compute_, device_->output);
+  return std::nullopt;
+}
+
+void Workbench::poison_output(Scope scope) {
+  if (const auto output = output_on_host(scope)) return poison(*output);
+  const AnyView& output = device_->output;
+  for_each_piece(output, [&](const AnyView& piece, std::size_t first, HostOutput staged) {
+    if (first > 0) return compute_->copy_bytes(output.view(0, piece.size()), piece);
+    poison(staged);
+    compute_->write(staged, piece);
+  });
+}
+
+std::uint64_t Workbench::digest_of_output(Scope scope) {
+  if (const auto output = output_on_host(scope)) return digest(*output);
+  std::uint64_t total = 0;
+  for_each_piece(device_->output, [&](const AnyView& piece, std::size_t first, HostOutput staged) {
+    compute_->read(piece, staged);
+    total += digest(staged, first * size_of(staged.dtype()));
+  });
+  return total;
+}
+
+HostInput Workbench::fetch_output(Scope scope) {
+  if (const auto output = output_on_host(scope)) return *output;
+  const HostOutput copy = ordinary_.output.view();
+  for_each_piece(device_->output, [&](const AnyView& piece, std::size_t first, HostOutput staged) {
+    compute_->read(piece, staged);
+    copy_elements(staged, part_of(copy, first, piece.size()));
+  });
+  return copy;
+}
+
 Verdict Workbench::check(const Case& one) {
   end_openmp_threads();
   prepare(one);
-  const HostOutput output = host_arrays(one.scope).output.view();
-  if (one.scope == Scope::kernel) {
-    for_each_piece(device_->output,
-                   [&](const AnyView& piece, std::size_t first, HostOutput staged) {
-                     if (first == 0) poison(staged);
-                     compute_->write(staged, piece);
-                   });
-    checked_seconds_ = time(one, 1);
-    for_each_piece(device_->output,
-                   [&](const AnyView& piece, std::size_t first, HostOutput staged) {
-                     compute_->read(piece, staged);
-                     copy_elements(staged, part_of(output, first, piece.size()));
-                   });
-  } else {
-    poison(output);
-    checked_seconds_ = time(one, 1);
-  }
-  return verify(one, output);
-}
+  poison_output(one.scope);
+  checked_seconds_ = time(one, 1);
 
-Verdict Workbench::verify(const Case& one, HostInput output) {
   // Only an opt-in variant has a tolerance of its own.
-  const std::tuple key(digest(output), one.options.sigma,
+  const std::tuple key(digest_of_output(one.scope), one.options.sigma,
                        one.kind == VariantKind::opt_in ? one.options.variant : "");
   if (const auto known = accepted_.find(key); known != accepted_.end()) return known->second;
   const Options options = one.problem.with_parameters(one.options);
-  Verdict verdict =
-      workload_of(one.problem.op).verify({views_of(ordinary_.inputs), output, options});
+  Verdict verdict = workload_of(one.problem.op)
+                        .verify({views_of(ordinary_.inputs), fetch_output(one.scope), options});
   if (verdict.ok()) accepted_[key] = verdict;
   return verdict;
 }

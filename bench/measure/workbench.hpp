@@ -33,7 +33,13 @@ class Workbench {
   };
 
   void prepare(const Case& one);
-  Verdict verify(const Case& one, HostInput output);
+  void upload(HostInput source, const AnyView& destination);
+  void poison_output(Scope scope);
+  std::uint64_t digest_of_output(Scope scope);
+  /// The output where the host can read it, copied from the device if it must be.
+  HostInput fetch_output(Scope scope);
+  /// The output, if it lies in the host's memory.
+  std::optional<HostOutput> output_on_host(Scope scope);
   HostArrays& host_arrays(Scope scope) { return scope == Scope::pinned ? *pinned_ : ordinary_; }
   /// Calls `body(piece of the device array, elements before it, pinned buffer as large)` in order.
   template <class Body>

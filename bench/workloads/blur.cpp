@@ -70,7 +70,8 @@ Workload blur_workload() {
                             {3, 9, 17},
                             {4, 8, 16},
                             {41, 9, 17},
-                            {9, 33, 65}}};
+                            {9, 33, 65}},
+          .is_representative = true};
 }
 
 }  // namespace triptych::bench

@@ -69,11 +69,12 @@ Workload elementwise(Op op, double operations_each, std::size_t large_size,
 }  // namespace
 
 std::vector<Workload> elementwise_workloads() {
+  Workload add = elementwise(Op::add, 1, 1 << 28, verify_arithmetic<std::plus<>>);
+  add.is_representative = true;
   Workload distance = elementwise(Op::distance, 4, 1 << 28, verify_distance);
   distance.default_sizes.with_copies = 100'000'000;  // the size that courses quote
   // A copy of 512^3 elements is the floor under a blur. Subtract and hadamard only repeat add.
-  return {elementwise(Op::copy, 0, 1 << 27, verify_copy),
-          elementwise(Op::add, 1, 1 << 28, verify_arithmetic<std::plus<>>),
+  return {elementwise(Op::copy, 0, 1 << 27, verify_copy), add,
           elementwise(Op::subtract, 1, 1 << 25, verify_arithmetic<std::minus<>>),
           elementwise(Op::hadamard, 1, 1 << 25, verify_arithmetic<std::multiplies<>>), distance};
 }

@@ -109,7 +109,8 @@ Workload matmul_workload() {
                             {136, 264, 200},
                             {5, 8, 2051},
                             {130, 7, 2056},
-                            {300, 520, 392}}};
+                            {300, 520, 392}},
+          .is_representative = true};
 }
 
 }  // namespace triptych::bench

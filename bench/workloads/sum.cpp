@@ -49,7 +49,8 @@ Workload sum_workload() {
                             1000003,
                             {7, 13},
                             {17, 1, 23}},
-          .adds_up = true};
+          .adds_up = true,
+          .is_representative = true};
 }
 
 }  // namespace triptych::bench

@@ -58,7 +58,8 @@ Workload transpose_workload() {
                             {127, 129},
                             {257, 509},
                             {600011, 1},
-                            {2, 70001}}};
+                            {2, 70001}},
+          .is_representative = true};
 }
 
 }  // namespace triptych::bench
