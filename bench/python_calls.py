@@ -70,6 +70,33 @@ def operation_rows() -> Iterator[Row]:
     )
 
 
+def scan_row() -> Row:
+    values = torch.rand(2**28, device="cuda")
+    same_values = cupy.from_dlpack(values)
+    # The libraries carry their running sums in float32, so theirs are no standard.
+    result = torch.from_dlpack(triptych.scan(values))
+    exact = torch.cumsum(values, 0, dtype=torch.float64)
+    torch.testing.assert_close(result.double(), exact, rtol=1e-6, atol=0)
+    rivals = {
+        "torch.cumsum": median_seconds(lambda: torch.cumsum(values, 0)),
+        "cupy.cumsum": median_seconds(lambda: cupy.cumsum(same_values)),
+    }
+    faster = min(rivals, key=lambda name: rivals[name])
+    return "scan", "2^28", median_seconds(lambda: triptych.scan(values)), faster, rivals[faster]
+
+
+def pairwise_row(points: int, coordinates: int) -> Row:
+    a, b = (torch.rand(points, coordinates, device="cuda") for _ in range(2))
+    # torch.cdist goes by way of a matrix product, which is inexact for near points.
+    rows = slice(None, None, points // 16 - 1)
+    result = torch.from_dlpack(triptych.pairwise(a, b))[rows].double()
+    exact = (a[rows, None].double() - b.double()).square().sum(dim=2).sqrt()
+    torch.testing.assert_close(result, exact, rtol=2e-6, atol=0)
+    ours = median_seconds(lambda: triptych.pairwise(a, b))
+    theirs = median_seconds(lambda: torch.cdist(a, b))
+    return "pairwise", f"{points}×{points}×{coordinates}", ours, "torch.cdist", theirs
+
+
 def seconds_to_enqueue_in_cpp() -> float:
     with tempfile.TemporaryDirectory() as folder:
         words = ["compare", "--op", "launch", "--device", "cuda:0", "--out", folder]
@@ -97,7 +124,8 @@ def main() -> None:
     )
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["work", "size", "seconds", "beside", "beside_seconds", "setting"])
-    for row in [*operation_rows(), call_row()]:
+    patterns = [scan_row(), pairwise_row(32768, 3), pairwise_row(16384, 128)]
+    for row in [*operation_rows(), *patterns, call_row()]:
         table.writerow([*row, setting])
 
 

@@ -84,6 +84,21 @@ TEST_F(Planning, EveryComparisonHasAPairAtOneSize) {
                                 })));
 }
 
+TEST_F(Planning, ASurveyHasEveryOperationAndLeavesTheRestToThoseWhoNameIt) {
+  const auto has = [](const bench::Plan& plan, Op op, const std::string& variant) {
+    return std::ranges::any_of(plan.cases, [&](const Case& one) {
+      return one.problem.op == op && one.options.variant == variant;
+    });
+  };
+  const bench::Plan survey = bench::make_plan(machine, {});
+  for (const bench::Workload& workload : bench::workloads())
+    EXPECT_TRUE(has(survey, workload.op, "tuned")) << name_of(workload.op);
+  EXPECT_TRUE(has(survey, Op::add, "textbook"));
+  EXPECT_FALSE(has(survey, Op::axpy, "textbook"));
+  EXPECT_TRUE(has(bench::make_plan(machine, {.ops = {Op::axpy}}), Op::axpy, "textbook"));
+  EXPECT_TRUE(has(bench::make_plan(machine, {.every_variant = true}), Op::axpy, "textbook"));
+}
+
 TEST_F(Planning, NoDefaultCallTakesOverHalfASecond) {
   const auto estimate =
       with_speeds([](const Case& one) { return one.options.variant == "tuned" ? 50 : 5000; });
@@ -126,6 +141,26 @@ TEST(Sizes, AStepDownKeepsCubesAndShortExtents) {
   EXPECT_EQ(below({4096, 4096, 4096}), Shape(2048, 2048, 2048));
   EXPECT_EQ(below({64, 64, 1000000}), Shape(64, 64, 125000));
   EXPECT_EQ(bench::step_down({Op::sum, DType::f32, 1 << 28}), Shape(1 << 25));
+  EXPECT_EQ(bench::step_down({Op::histogram, DType::f32, {1 << 28, 256}}), Shape(1 << 25, 256));
+  EXPECT_EQ(bench::step_down({Op::pairwise, DType::f32, {16384, 16384, 3}}), Shape(4096, 4096, 3));
+}
+
+TEST(Data, IsWhatItsNameSays) {
+  const auto values_of = [](bench::Data data) {
+    const auto inputs = bench::Problem{Op::sort, DType::i32, 1000, data}.seeded_inputs();
+    const auto values = bench::elements<std::int32_t>(inputs[0].view());
+    return std::vector(values.begin(), values.end());
+  };
+  const auto distinct = [&](bench::Data data) {
+    const auto values = values_of(data);
+    return std::set(values.begin(), values.end()).size();
+  };
+  EXPECT_TRUE(std::ranges::is_sorted(values_of(bench::Data::sorted)));
+  EXPECT_TRUE(std::ranges::is_sorted(values_of(bench::Data::reversed), std::greater{}));
+  EXPECT_EQ(distinct(bench::Data::sorted), 1000);
+  EXPECT_EQ(distinct(bench::Data::reversed), 1000);
+  EXPECT_EQ(distinct(bench::Data::equal), 1);
+  EXPECT_EQ(distinct(bench::Data::few), 16);
 }
 
 }  // namespace

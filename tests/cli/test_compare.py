@@ -51,6 +51,20 @@ class Compare(CompareTest):
         }
         self.assertEqual(set(repetitions_by_case(results)), expected)
 
+    def test_one_number_is_a_size_for_every_shape_of_work(self):
+        words = "--device openmp --op histogram,pairwise --variant tuned --size 1024,2^12,2^14,90x7"
+        results = self.compare(*words.split())
+        shapes = {name.split("/")[2] for name in repetitions_by_case(results)}
+        self.assertLess({"1024x256", "90x7", "32x32x3"}, shapes)
+
+    def test_other_data_than_random_is_part_of_the_name(self):
+        words = "--device openmp --op sort,histogram,sum --variant tuned --size 999"
+        results = self.compare(*words.split(), "--data", "random,few")
+        self.assertEqual(
+            {"/".join(name.split("/")[:2]) for name in repetitions_by_case(results)},
+            {"sum/f32", "sort/f32", "sort/f32-few", "histogram/f32", "histogram/f32-few"},
+        )
+
     def test_a_size_that_does_not_fit_is_skipped_with_its_reason(self):
         results = self.compare("--device", "openmp", "--op", "sum", "--size", "100,1e13")
         reason = results["context"]["skipped.sum/f32/10000000000000/openmp/tuned/kernel"]
@@ -177,6 +191,9 @@ class Compare(CompareTest):
             (("--dtype", "f8"), "unknown type 'f8'"),
             (("--op", "distance", "--dtype", "i32"), "no variant matches"),
             (("--scope", "all"), "unknown scope 'all'"),
+            (("--data", "skewed"), "unknown data 'skewed'"),
+            (("--op", "sum", "--data", "few"), "only for sort, histogram, argsort"),
+            (("--op", "histogram", "--size", "9x99999999"), "bins is 99999999"),
             (("--size", "lots"), "is not a size"),
             (("--size", "1.000"), "is not a size"),
             (("--size", "1,024"), "leading zero"),

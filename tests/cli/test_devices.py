@@ -7,7 +7,10 @@ import re
 
 from support import CommandTest, devices
 
-OPERATIONS = "hello copy add subtract hadamard distance matmul transpose sum sort blur".split()
+OPERATIONS = (
+    "hello copy add subtract hadamard distance matmul transpose sum sort blur "
+    "axpy dot scan histogram argsort pairwise"
+).split()
 
 
 class Listings(CommandTest):

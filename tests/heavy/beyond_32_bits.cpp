@@ -27,6 +27,22 @@ class Beyond32Bits : public DeviceTest {
 TEST_P(Beyond32Bits, Distance) { check(Op::distance, side * side); }
 TEST_P(Beyond32Bits, Transpose) { check(Op::transpose, {side, side}); }
 TEST_P(Beyond32Bits, Sort) { check(Op::sort, side * side); }
+TEST_P(Beyond32Bits, Axpy) { check(Op::axpy, side * side); }
+TEST_P(Beyond32Bits, Dot) { check(Op::dot, side * side); }
+TEST_P(Beyond32Bits, Scan) { check(Op::scan, side * side); }
+TEST_P(Beyond32Bits, ScanOfIntegers) { check(Op::scan, side * side, DType::i32); }
+TEST_P(Beyond32Bits, Histogram) { check(Op::histogram, {side * side, 256}); }
+TEST_P(Beyond32Bits, HistogramOfManyBins) { check(Op::histogram, {side * side, 70000}); }
+TEST_P(Beyond32Bits, OneCountBeyond32Bits) { check(Op::histogram, {2 * side * side, 1}); }
+TEST_P(Beyond32Bits, PairwiseOutput) { check(Op::pairwise, {side, side, 3}); }
+TEST_P(Beyond32Bits, PairwiseInput) { check(Op::pairwise, {side * side / 64, 2, 64}); }
+TEST_P(Beyond32Bits, ArgsortOfTheMostKeys) { check(Op::argsort, std::size_t{1} << 31); }
+TEST_P(Beyond32Bits, ArgsortOfTooMany) {
+  const auto device = open(GetParam());
+  const auto keys = device->allocate<float>(side * side);
+  const auto order = device->allocate<std::int32_t>(side * side);
+  expect_error(ErrorCode::invalid_argument, "2^31 at most", [&] { device->argsort(keys, order); });
+}
 TEST_P(Beyond32Bits, Blur) { check(Op::blur, {1291, 1291, 1291}); }
 TEST_P(Beyond32Bits, BlurOfALine) { check(Op::blur, {1, side * side}); }
 TEST_P(Beyond32Bits, MatmulOutput) { check(Op::matmul, {side, side, 3}); }

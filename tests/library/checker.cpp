@@ -184,6 +184,8 @@ TEST(Digest, ChangesWithAnyBitAndWithTheOrder) {
   values[8] = 2;
   std::set seen{bench::digest(values)};
   EXPECT_FALSE(seen.insert(bench::digest(std::vector(values))).second);
+  const std::span all(values);
+  EXPECT_TRUE(seen.contains(bench::digest(all.first(10)) + bench::digest(all.subspan(10), 40)));
   for (const std::size_t index : {0, 1, 524'287, 524'288, 1'500'000}) {
     values[index] = std::nextafter(values[index], 2.0F);
     EXPECT_TRUE(seen.insert(bench::digest(values)).second) << index;

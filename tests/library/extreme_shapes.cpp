@@ -24,6 +24,7 @@ TEST_P(ExtremeShapes, NeedMoreBlocksThanAGridHasAlongY) {
     expect_every_variant_right(compute(), {Op::matmul, DType::f32, size});
     if (is_gpu) expect_every_variant_right(compute(), {Op::matmul, DType::bf16, size});
     expect_every_variant_right(compute(), {Op::transpose, DType::f32, {size[0], size[1]}});
+    expect_every_variant_right(compute(), {Op::pairwise, DType::f32, size});
   }
 }
 

@@ -48,6 +48,9 @@ TEST_P(HostForms, StreamArraysLargerThanTheDevicesMemory) {
   for (const char* variant : {"textbook", "tuned"}) {
     expect_right(*small, {Op::add, DType::f32, 700'001}, {variant});
     expect_right(*small, {Op::sum, DType::i32, 700'001}, {variant});
+    expect_right(*small, {Op::axpy, DType::f32, 700'001}, {variant});
+    expect_right(*small, {Op::dot, DType::f32, 700'001}, {variant});
+    expect_right(*small, {Op::dot, DType::i32, 700'001}, {variant});
   }
 }
 

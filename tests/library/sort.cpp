@@ -5,9 +5,8 @@
 #include <limits>
 #include <map>
 
-#include "bench/cases/data.hpp"
-#include "bench/cases/workload.hpp"
-#include "tests/support/devices.hpp"
+#include "kernels/reference/argsort.hpp"
+#include "tests/support/every_variant.hpp"
 
 namespace triptych::testing {
 namespace {
@@ -90,13 +89,28 @@ class Sort : public DeviceTest {
     if (!any_ran) GTEST_SKIP() << "this device does not take " << name_of(dtype_of<T>);
   }
 
+  /// With the libraries too, since a yardstick must give the same result.
+  static void expect_stable_order(HostInput keys) {
+    for (const Variant& variant : compute().variants()) {
+      if (variant.op != Op::argsort || !variant.unavailable.empty() ||
+          std::ranges::count(variant.dtypes, keys.dtype()) == 0) {
+        continue;
+      }
+      const bench::Array order = computed(compute(), Op::argsort, {keys}, {variant.name});
+      EXPECT_EQ(judged(Op::argsort, {keys}, order.view()).problem(), "")
+          << "argsort " << variant.name;
+    }
+  }
+
   /// The sizes are part of a tile, one merge pass, and several passes with an odd run left over.
+  /// At the last, a GPU takes its radix sort.
   template <class T>
   static void expect_right_on_hard_inputs() {
     for (const std::size_t n : {45, 9001, 139999}) {
       for (const auto& [name, input] : hard_inputs<T>(n)) {
         SCOPED_TRACE(name + ", size " + std::to_string(n));
         expect_stable_result(input, reference::sort<T>(input));
+        expect_stable_order(input);
       }
     }
   }
@@ -107,6 +121,13 @@ TEST_P(Sort, PutsNansLastAndKeepsEqualElementsInOrder) {
   const auto nan = std::bit_cast<float>(0x7fc00002U), minus_nan = std::bit_cast<float>(0xffc00001U);
   expect_stable_result<float>({nan, 0.0F, inf, minus_nan, -0.0F, 1, -inf, 0.0F, -1},
                               {-inf, -1, 0.0F, -0.0F, 0.0F, 1, inf, nan, minus_nan});
+}
+
+TEST_P(Sort, GivesThePositionsOfEqualKeysInOrder) {
+  const auto keys = compute().upload(Floats{std::nanf(""), 0.0F, 1, -0.0F, -std::nanf(""), -1});
+  const auto order = compute().allocate<std::int32_t>(6);
+  compute().argsort(keys, order);
+  EXPECT_THAT(compute().download(order), ::testing::ElementsAre(5, 1, 3, 2, 0, 4));
 }
 
 TEST_P(Sort, IsExactOnHardF32) { expect_right_on_hard_inputs<float>(); }
@@ -134,6 +155,32 @@ TEST(SortCheck, RefusesEachKindOfWrongOutput) {
       std::swap(pair[0], pair[1]);
     })) << "zeros";
   }
+}
+
+TEST(ArgsortCheck, RefusesEachKindOfWrongOutput) {
+  const std::vector<float> keys = hard_inputs<float>(70000).at("special values");
+  const std::vector<std::int32_t> right = reference::argsort<float>(keys);
+  EXPECT_TRUE(judged(Op::argsort, {keys}, right).ok());
+  // Among the NaNs, among the zeros, and where two ranges of the check meet.
+  for (const std::size_t place : {69999, 29000, 65536}) {
+    std::vector<std::int32_t> order = right;
+    std::swap(order[place - 1], order[place]);
+    EXPECT_FALSE(judged(Op::argsort, {keys}, order).ok()) << "swapped at " << place;
+    order = right;
+    for (const std::int32_t wrong : {right[place - 1], -1, 70000}) {
+      order[place] = wrong;
+      EXPECT_FALSE(judged(Op::argsort, {keys}, order).ok()) << wrong << " at " << place;
+    }
+  }
+}
+
+TEST(Argsort, RefusesMoreKeysThanItsPositionsCanNumber) {
+  const auto layout_for = [](std::size_t keys) {
+    return output_layout(Op::argsort, std::array{Layout{DType::f32, keys}});
+  };
+  constexpr std::size_t most = std::size_t{1} << 31;
+  EXPECT_EQ(layout_for(most), (Layout{DType::i32, most}));
+  expect_error(ErrorCode::invalid_argument, "2^31 at most", [&] { layout_for(most + 1); });
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ import numpy as np
 import triptych
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import gaussian_filter
+from scipy.spatial.distance import cdist
 from support import DEVICES
 
 # NumPy's function for each operation, and the shapes of its inputs.
@@ -21,7 +22,14 @@ REFERENCES = {
     "sum": (np.sum, [(5, 7)]),
     "sort": (np.sort, [(35,)]),
     "blur": (lambda a: gaussian_filter(a * 1.0, 1.0), [(5, 7)]),
+    "axpy": (lambda x, y: 0.5 * x + y, [(5, 7), (5, 7)]),
+    "dot": (lambda x, y: np.sum(x * y.astype(np.sum(y).dtype)), [(35,), (35,)]),
+    "scan": (np.cumsum, [(5, 7)]),
+    "histogram": (lambda a: np.histogram(1 * a, 7, (-50, 90))[0], [(5, 7)]),
+    "argsort": (lambda a: np.argsort(a, kind="stable").astype(np.int32), [(35,)]),
+    "pairwise": (lambda a, b: cdist(a, b).astype((a * 1.0).dtype), [(5, 3), (7, 3)]),
 }
+PARAMETERS = {"axpy": {"alpha": 0.5}, "histogram": {"bins": 7, "range": (-50, 90)}}
 
 
 def unaligned(array):
@@ -51,7 +59,7 @@ def inputs_for(name, dtype):
 
 class Answers(unittest.TestCase):
     def check(self, name, given, plain, **keywords):
-        result = getattr(triptych, name)(*given, **keywords)
+        result = getattr(triptych, name)(*given, **PARAMETERS.get(name, {}), **keywords)
         expected = REFERENCES[name][0](*plain)
         self.assertEqual((result.shape, result.dtype), (expected.shape, expected.dtype))
         if expected.dtype.kind == "f":
@@ -82,8 +90,8 @@ class Answers(unittest.TestCase):
         for name, dtype in itertools.product(
             REFERENCES, [np.float64, np.int64, np.int8, np.uint32, bool]
         ):
-            if (name, dtype) in [("subtract", bool), ("sum", np.uint32)]:
-                continue  # NumPy refuses the first, and the second is tested below
+            if (name, dtype) in [("subtract", bool), ("sum", np.uint32), ("dot", np.uint32)]:
+                continue  # NumPy refuses the first, and makes the others uint64
             with self.subTest(name=name, dtype=dtype):
                 inputs = inputs_for(name, dtype)
                 self.check(name, inputs, inputs, device="openmp")
@@ -100,6 +108,32 @@ class Answers(unittest.TestCase):
         assert_array_equal(triptych.hadamard([2**20 + 1], [2**20 + 1]), [(2**20 + 1) ** 2])
         self.assertEqual(triptych.sum(np.full(5, 2**32 - 1, np.uint32)), 5 * (2**32 - 1))
         self.assertEqual(triptych.sum(np.full(5, 2**31 - 1, np.int32)), 5 * (2**31 - 1))
+
+    def test_running_sums_are_wide_unless_they_are_int32(self):
+        for a in [np.full(300, 255, np.uint8), np.full(5, 2**40 + 1), np.full(5, 2**30, np.uint32)]:
+            self.check("scan", [a], [a])
+        wrapped = triptych.scan(np.int32([2**31 - 1, 1, 0]), exclusive=np.True_)
+        self.assertEqual((wrapped.dtype, wrapped.tolist()), (np.int32, [0, 2**31 - 1, -(2**31)]))
+
+    def test_counts_and_positions_are_not_cast_like_the_values(self):
+        for a in [np.arange(1000).astype(np.uint8), np.arange(1000) > 300, np.arange(1000) << 33]:
+            self.check("argsort", [a], [a])
+            self.check("histogram", [a], [a])
+
+    def test_scan_and_histogram_flatten_any_array(self):
+        for name, shape in itertools.product(["scan", "histogram"], [(), (2, 3, 1, 4), (0, 3)]):
+            a = np.arange(np.prod(shape), dtype=int).reshape(shape).T
+            self.check(name, [a], [a])
+
+    def test_parameters_may_be_numpys_own(self):
+        a = np.arange(-10, 11) / 10
+        for limits in [np.array([-0.3, 0.7]), (a.min(), a.max()), [np.float32(-0.5), np.int8(1)]]:
+            counts = triptych.histogram(a, bins=np.int64(10), range=limits)
+            assert_array_equal(counts, np.histogram(a, 10, [float(end) for end in limits])[0])
+
+    def test_dot_is_a_scalar(self):
+        self.assertIsInstance(triptych.dot([1.5, 2], [2, 3]), np.float64)
+        self.assertEqual(triptych.dot(np.full(5, 2**32 - 1, np.uint32), [2] * 5), 10 * (2**32 - 1))
 
     def test_types_and_shapes_combine_as_in_numpy(self):
         column, row = np.float32([[1], [2]]), np.arange(3)
@@ -145,6 +179,13 @@ class Refusals(unittest.TestCase):
             (ValueError, "reshape", lambda: triptych.matmul(ones, ones)),
             (ValueError, "reshape", lambda: triptych.sort(np.ones((2, 2, 2, 2)))),
             (ValueError, "loop over an axis", lambda: triptych.blur(np.ones((2, 2, 2, 2)))),
+            (ValueError, "reshape", lambda: triptych.dot(*np.ones((2, 2, 2, 2, 2)))),
+            (ValueError, "differ", lambda: triptych.dot(ones, np.ones(4))),
+            (ValueError, "dtype='f64'", lambda: triptych.scan([2**52, 2**52, 1])),
+            (ValueError, "dtype='f64'", lambda: triptych.argsort([2**53 + 1, 2**53])),
+            (ValueError, "needs a range", lambda: triptych.histogram(ones)),
+            (ValueError, "one number", lambda: triptych.histogram(ones, bins=[0, 1], range=(0, 1))),
+            (ValueError, "coordinates", lambda: triptych.pairwise([[1, 2]], [[1, 2, 3]])),
             (ValueError, "sigma", lambda: triptych.blur(ones, sigma=-1)),
             (ValueError, "textbook", lambda: triptych.sum(ones, variant="fastest")),
             (ValueError, "openmp", lambda: triptych.sum(ones, device="tpu")),
