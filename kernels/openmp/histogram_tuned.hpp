@@ -16,6 +16,10 @@
 
 namespace triptych::openmp {
 
+/// The counters in one copy of the bins. Not a multiple of 4 KiB, or a CPU would take the copies of
+/// a bin for the same address.
+constexpr size_t copy_size = 1024 + 40;
+
 /// A thread's own counters. An increment waits for the last one of the same counter, so where there
 /// is room each bin has `COPIES` counters, which take turns.
 template <size_t COPIES>
@@ -23,7 +27,7 @@ struct PrivateBins {
   std::int64_t* counters;
 
   void add(size_t bin, std::int64_t count, size_t turn = 0) {
-    counters[bin * COPIES + turn % COPIES] += count;
+    counters[turn % COPIES * copy_size + bin] += count;
   }
 };
 
@@ -74,12 +78,14 @@ class TunedHistogram {
         rule_(rule),
         bins_(bins),
         threads_(std::clamp<size_t>(n / chunk, 1, omp_get_max_threads())),
-        copies_(bins <= most_bins_with_copies ? most_copies : 1),
-        stride_((bins + 1) * copies_ + gap) {}
+        copies_(bins < copy_size ? most_copies : 1),
+        stride_(std::max(bins + 1, copies_ * copy_size) + gap) {}
 
   size_t scratch_size() const { return has_private_bins() ? threads_ * stride_ : 0; }
 
   void operator()(const T* in, std::int64_t* counts, std::int64_t* scratch) const {
+    // No integer lies in a range such as 0.2 to 0.8.
+    if (rule_.low > rule_.high) return std::fill(counts, counts + bins_, 0);
 #pragma omp parallel num_threads(static_cast <int>(threads_))
     {
       if (has_private_bins()) {
@@ -92,11 +98,13 @@ class TunedHistogram {
 
  private:
   static constexpr size_t block = 128, chunk = 32 * 1024;
-  static constexpr size_t most_copies = 4, most_bins_with_copies = 1024;
+  static constexpr size_t most_copies = 4;
   static constexpr size_t most_private_bytes = size_t{64} << 20;
   /// A page between two threads' counters, or one's prefetcher would take lines from the other.
   static constexpr size_t gap = 4096 / sizeof(std::int64_t);
   using Real = typename BinRule<T>::Real;
+  template <class Element>
+  using Block = std::array<Element, block>;
 
   /// They must fit, and clearing and adding them must not outweigh the counting.
   bool has_private_bins() const {
@@ -120,7 +128,7 @@ class TunedHistogram {
       std::int64_t total = 0;
       for (size_t thread = 0; thread < team; ++thread) {
         for (size_t copy = 0; copy < copies_; ++copy)
-          total += scratch[thread * stride_ + bin * copies_ + copy];
+          total += scratch[thread * stride_ + copy * copy_size + bin];
       }
       counts[bin] = total;
     }
@@ -142,54 +150,67 @@ class TunedHistogram {
     for (size_t first = 0; first < n_; first += chunk) {
       const size_t end = std::min(first + chunk, n_);
       size_t i = first;
-      for (; i + block <= end; i += block) {
-        for (size_t line = 0; line < block; line += cache_line / sizeof(T))
-          prefetch_ahead(in, i + line, n_);
-        if (are_all_equal(in + i)) {
-          counters.add(bin_or_extra(in[i]), block);
-          continue;
+      with_isa(isa_, [&](auto) {
+        for (; i + block <= end; i += block) {
+          for (size_t line = 0; line < block; line += cache_line / sizeof(T))
+            prefetch_ahead(in, i + line, n_);
+          count_block(in + i, counters);
         }
-        alignas(cache_line) std::int32_t found[block];
-        find_bins(in + i, found);
-#pragma GCC unroll 8
-        for (size_t j = 0; j < block; ++j) counters.add(found[j], 1, j);
-      }
+      });
       for (; i < end; ++i) counters.add(bin_or_extra(in[i]), 1);
+    }
+  }
+
+  template <class Counters>
+  void count_block(const T* values, Counters& counters) const {
+    if (are_all_equal(values)) return counters.add(bin_or_extra(values[0]), block);
+    alignas(cache_line) Block<std::int32_t> bins;
+    find_bins(values, bins);
+    for (size_t i = 0; i < block; i += 8) {
+#pragma GCC unroll 8
+      for (size_t turn = 0; turn < 8; ++turn) counters.add(bins[i + turn], 1, turn);
     }
   }
 
   size_t bin_or_extra(T x) const { return rule_.covers(x) ? rule_.bin_of(x) : bins_; }
 
-  bool are_all_equal(const T* values) const {
+  static bool are_all_equal(const T* values) {
     if (values[0] != values[block - 1]) return false;
     int others = 0;
-    with_isa(isa_, [&](auto) {
-      for (size_t i = 0; i < block; ++i) others += values[i] != values[0];
-    });
+    for (size_t i = 0; i < block; ++i) others += values[i] != values[0];
     return others == 0;
   }
 
-  void find_bins(const T* values, std::int32_t* found) const {
-    with_isa(isa_, [=, this](auto) {
-      const BinRule<T> rule = rule_;
-      const auto extra = static_cast<std::int32_t>(bins_);
-      std::int32_t doubts = 0;
-#pragma omp simd reduction(| : doubts)
+  /// `BinRule::bin_of` for a whole block. Its conditions are arithmetic, not branches, so that the
+  /// compiler makes vector code of each loop.
+  void find_bins(const T* values, Block<std::int32_t>& bins) const {
+    const BinRule<T> rule = rule_;
+    alignas(cache_line) Block<T> clamped;
+    std::int32_t outside = 0, unsure = 0;
+    for (size_t i = 0; i < block; ++i) {
+      const T raised = values[i] > rule.low ? values[i] : rule.low;
+      clamped[i] = raised < rule.high ? raised : rule.high;
+    }
+    for (size_t i = 0; i < block; ++i) {
+      const Real position = rule.position_of(clamped[i]);
+      bins[i] = rule.guess_at(position);
+      const std::int32_t is_covered = clamped[i] == values[i];
+      unsure |= is_covered & !rule.trusts(position, bins[i]);
+      outside |= 1 - is_covered;
+    }
+    while (unsure != 0) {
+      unsure = 0;
       for (size_t i = 0; i < block; ++i) {
-        const T x = values[i];
-        const T raised = x > rule.low ? x : rule.low;
-        const T within = raised < rule.high ? raised : rule.high;
-        const Real position = rule.position_of(within);
-        const std::int32_t guess = rule.guess_at(position);
-        const std::int32_t covered = -((x >= rule.low) & (x <= rule.high));
-        found[i] = (guess & covered) | (extra & ~covered);
-        doubts |= covered & -!rule.trusts(position, guess);
+        const std::int32_t bin = bins[i], next = std::min(bin + 1, rule.last);
+        const std::int32_t step =
+            (clamped[i] >= rule.edges[next]) * (next - bin) - (clamped[i] < rule.edges[bin]);
+        bins[i] += step;
+        unsure |= step;
       }
-      if (doubts == 0) return;
-      for (size_t i = 0; i < block; ++i) {
-        if (found[i] != extra) found[i] = rule.bin_of(values[i]);
-      }
-    });
+    }
+    if (outside == 0) return;
+    const auto extra = static_cast<std::int32_t>(bins_);
+    for (size_t i = 0; i < block; ++i) bins[i] = clamped[i] == values[i] ? bins[i] : extra;
   }
 
   Isa isa_;

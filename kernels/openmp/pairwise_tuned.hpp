@@ -100,12 +100,19 @@ class TunedPairwise {
   /// Makes a panel of each WIDTH points: all their first coordinates, then all their second, and so
   /// on. The last point is repeated to fill the last panel.
   template <size_t WIDTH>
-  void pack(Range columns, Range coordinates, T* packed) const {
+  void pack(Range columns, Range coordinates, T* __restrict packed) const {
+    constexpr size_t together = 8;  // or a loop over three coordinates would be mostly overhead
     const size_t depth = coordinates.size();
     for (size_t left = columns.first; left < columns.end; left += WIDTH, packed += WIDTH * depth) {
-      for (size_t x = 0; x < WIDTH; ++x) {
-        const T* point = b_ + std::min(left + x, columns.end - 1) * d_ + coordinates.first;
-        for (size_t k = 0; k < depth; ++k) packed[k * WIDTH + x] = point[k];
+      for (size_t x = 0; x < WIDTH; x += together) {
+        const T* points[together];
+        for (size_t i = 0; i < together; ++i)
+          points[i] = b_ + std::min(left + x + i, columns.end - 1) * d_ + coordinates.first;
+        prefetch_ahead(b_, points[0] - b_, n_ * d_);
+        for (size_t k = 0; k < depth; ++k) {
+#pragma GCC unroll 8
+          for (size_t i = 0; i < together; ++i) packed[k * WIDTH + x + i] = points[i][k];
+        }
       }
     }
   }
@@ -158,6 +165,7 @@ class TunedPairwise {
     } else if (streaming_) {
       for (size_t x = 0; x < WIDTH; x += per_line) Set::stream_line(out + x, sums + x);
     } else {
+      for (size_t x = 0; x < WIDTH; x += per_line) prefetch_ahead(out_, out + x - out_, m_ * n_);
 #pragma omp simd
       for (size_t x = 0; x < WIDTH; ++x) out[x] = sums[x];
     }
@@ -188,6 +196,7 @@ class TunedPairwise {
       const size_t end = std::min(first + stretch, whole);
       T totals[pair_lanes] = {};
       for (size_t k = first; k < end; k += pair_lanes) {
+        prefetch_ahead(b_, q + k - b_, n_ * d_);
 #pragma omp simd
         for (size_t lane = 0; lane < pair_lanes; ++lane) {
           const T difference = p[k + lane] - q[k + lane];

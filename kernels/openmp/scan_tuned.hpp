@@ -16,7 +16,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -26,45 +25,34 @@
 
 namespace triptych::openmp {
 
-/// Scans in vector registers. Vectors go by reference: see sort_lanes.hpp.
+/// Scans a cache line's worth of elements in vector registers. Sums within the line are of so few
+/// terms that `T` is precise enough. Only the addition to the carry depends on the line before, so
+/// many lines are under way at once. Vectors go by reference: see sort_lanes.hpp.
 template <class Set, class T>
 class LineScanner {
  public:
-  static constexpr size_t per_line = cache_line / sizeof(T);
-
-  LineScanner(Carry<T> carry, bool exclusive) : exclusive_(exclusive) { carry_ += carry; }
-
-  Carry<T> carry() const { return carry_[0]; }
-
-  /// Scans the next cache line's worth of elements.
-  void scan(const T* in, T* out) {
-    Carry<T> sums[per_line];
-#pragma omp simd
-    for (size_t i = 0; i < per_line; ++i) sums[i] = in[i];
-#pragma GCC unroll 8
-    for (size_t i = 0; i < per_line; i += width) {
-      Vector v;
-      std::memcpy(&v, sums + i, sizeof v);
-      scan_vector(v);
-      std::memcpy(sums + i, &v, sizeof v);
+  /// Returns the line's total.
+  static T scan(const T* in, T* out, T carry, bool exclusive) {
+    T total = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < cache_line / sizeof(T); i += width) {
+      Vector sums = *reinterpret_cast<const UnalignedVector*>(in + i);
+      kogge_stone<1>(sums);
+      const T vector_total = sums[width - 1];
+      if (exclusive) shift_up<1>(sums, LaneNumbers{});
+      if (i > 0) sums += total;
+      *reinterpret_cast<UnalignedVector*>(out + i) = sums + carry;
+      total = i > 0 ? total + vector_total : vector_total;
     }
-#pragma omp simd
-    for (size_t i = 0; i < per_line; ++i) out[i] = static_cast<T>(sums[i]);
+    return total;
   }
 
  private:
-  using Vector [[gnu::vector_size(Set::vector_bytes)]] = Carry<T>;
-  static constexpr size_t width = Set::vector_bytes / sizeof(Carry<T>);
+  using Vector [[gnu::vector_size(Set::vector_bytes)]] = T;
+  using UnalignedVector [[gnu::vector_size(Set::vector_bytes), gnu::aligned(4), gnu::may_alias]] =
+      T;
+  static constexpr size_t width = Set::vector_bytes / sizeof(T);
   using LaneNumbers = std::make_index_sequence<width>;
-
-  /// Only one addition depends on the vector before, so many vectors are under way at once.
-  void scan_vector(Vector& v) {
-    kogge_stone<1>(v);
-    const Carry<T> total = v[width - 1];
-    if (exclusive_) shift_up<1>(v, LaneNumbers{});
-    v += carry_;
-    carry_ += total;
-  }
 
   /// Each lane adds the lane 1 below it, then the lane 2 below, then 4, and so on.
   template <size_t DISTANCE>
@@ -87,9 +75,6 @@ class LineScanner {
     v = __builtin_shuffle(Vector{}, v, Sources{(width + LANE - DISTANCE)...});
 #endif
   }
-
-  Vector carry_{};  ///< the same in every lane
-  bool exclusive_;
 };
 
 template <class T>
@@ -158,24 +143,27 @@ class TunedScan {
     totals_[chunk].is_published.store(true, std::memory_order_release);
   }
 
-  void scan_chunk(size_t chunk, Carry<T> carry, size_t chunk_to_fetch) const {
+  void scan_chunk(size_t chunk, Carry<T> carry_in, size_t chunk_to_fetch) const {
     with_isa(isa_, [=, this]<class Set>(Set) {
       const std::span<const T> in = elements_of(chunk), to_fetch = elements_of(chunk_to_fetch);
       T* out = out_ + chunk * chunk_size;
-      const bool streaming = streaming_;
-      LineScanner<Set, T> scanner(carry, exclusive_);
+      const bool streaming = streaming_, exclusive = exclusive_;
+      Carry<T> carry = carry_in;
+      const auto scan_line = [&](size_t first, T* to) {
+        carry += LineScanner<Set, T>::scan(&in[first], to, static_cast<T>(carry), exclusive);
+      };
       size_t i = 0;
       for (; i + per_line <= in.size(); i += per_line) {
         if (i < to_fetch.size()) prefetch(&to_fetch[i]);
-        alignas(cache_line) T sums[per_line];
-        scanner.scan(&in[i], sums);
         if (streaming) {
+          alignas(cache_line) T sums[per_line];
+          scan_line(i, sums);
           Set::stream_line(out + i, sums);
         } else {
-          std::memcpy(out + i, sums, sizeof sums);
+          scan_line(i, out + i);
         }
       }
-      scan_serial(in.data() + i, out + i, in.size() - i, exclusive_, scanner.carry());
+      scan_serial(in.data() + i, out + i, in.size() - i, exclusive, carry);
       Set::end_streaming();
     });
   }
