@@ -14,6 +14,7 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -78,7 +79,9 @@ class TunedArgsort {
     for_each_index({0, n_},
                    [*this](size_t i) { packed_[i] = pack(ordinal_of(keys_[i]) >> low_bits_, i); });
     sort_packed({0, n_});
-    if constexpr (sizeof(T) == 8) break_ties();
+    if constexpr (sizeof(T) == 8) {
+      if (any_key_has_low_bits()) break_ties();
+    }
   }
 
  private:
@@ -103,9 +106,19 @@ class TunedArgsort {
     };
     return i > 0 && i < n_ && key_at(i) == key_at(i - 1);
   }
+  std::uint64_t low_bits_at(size_t position) const {
+    return ordinal_of(keys_[position]) & ((std::uint64_t{1} << low_bits_) - 1);
+  }
   double pack_low_bits(std::int32_t position) const {
-    const std::uint64_t mask = (std::uint64_t{1} << low_bits_) - 1;
-    return pack(ordinal_of(keys_[position]) & mask, position);
+    return pack(low_bits_at(position), position);
+  }
+
+  /// Small whole numbers have none, and they are the keys that tie most.
+  bool any_key_has_low_bits() const {
+    bool found = false;
+#pragma omp parallel for reduction(|| : found) if (n_ > chunk)
+    for (size_t i = 0; i < n_; ++i) found = found || low_bits_at(i) != 0;
+    return found;
   }
 
   template <class Body>

@@ -31,16 +31,28 @@ class Network {
 
   /// Sorts each `batch` elements in place. The array must be a whole number of batches long.
   static void sort_batches(T* values, size_t count) {
-    for (size_t first = 0; first < count; first += batch) sort_vectors<vectors>(values + first);
+    for (size_t first = 0; first < count; first += batch) {
+      Vector v[vectors];
+      load(values + first, v);
+      sort<vectors>(v);
+      store(v, values + first);
+    }
   }
 
   /// Sorts COUNT vectors' worth of elements in place.
   template <size_t COUNT>
-  static void sort_vectors(T* values) {
+  static void sort_matrix(T* values) {
+    static_assert(COUNT >= L::width, "the matrix must be made of squares");
     Vector v[COUNT];
     load(values, v);
-    sort<COUNT>(v);
-    store(v, values);
+    sort_down<COUNT>(v);
+    merge_columns<COUNT, L::width>(v);
+    transpose_squares<COUNT, L::width / 2>(v);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < COUNT; ++i) {
+      const size_t column = i % L::width, square = i / L::width;
+      std::memcpy(values + column * COUNT + square * L::width, &v[i], sizeof(Vector));
+    }
   }
 
   /// Each step takes the least `batch` elements that are left. They are the lesser ones when the
@@ -137,6 +149,70 @@ class Network {
     L::template take_lanes<std::bit_floor(MASK)>(v, high);
   }
 
+  // Most steps of a network order near neighbours, and only steps within a vector need shuffles. So
+  // a matrix of vectors is sorted faster column by column: neighbours are in different vectors.
+
+  template <size_t COUNT>
+  static void sort_down(Vector* v) {
+    if constexpr (COUNT > 1) {
+      sort_down<COUNT / 2>(v);
+      sort_down<COUNT / 2>(v + COUNT / 2);
+      for (size_t i = 0; i < COUNT / 2; ++i) L::order(v[i], v[COUNT - 1 - i]);
+      sort_bitonic_down<COUNT / 2>(v);
+      sort_bitonic_down<COUNT / 2>(v + COUNT / 2);
+    }
+  }
+
+  template <size_t COUNT>
+  static void sort_bitonic_down(Vector* v) {
+    if constexpr (COUNT > 1) {
+      for (size_t i = 0; i < COUNT / 2; ++i) L::order(v[i], v[i + COUNT / 2]);
+      sort_bitonic_down<COUNT / 2>(v);
+      sort_bitonic_down<COUNT / 2>(v + COUNT / 2);
+    }
+  }
+
+  /// Makes one run of each COLUMNS sorted columns.
+  template <size_t COUNT, unsigned COLUMNS>
+  static void merge_columns(Vector* v) {
+    if constexpr (COLUMNS > 1) {
+      merge_columns<COUNT, COLUMNS / 2>(v);
+#pragma GCC unroll 8
+      for (size_t i = 0; i < COUNT / 2; ++i) {
+        // Each element meets its mirror image, and the lesser goes to the left half.
+        Vector &top = v[i], &bottom = v[COUNT - 1 - i];
+        L::template swap_lanes<COLUMNS - 1>(bottom);
+        L::order(top, bottom);
+        const Vector lesser = top;
+        L::template take_lanes<COLUMNS / 2>(top, bottom);
+        L::template take_lanes<COLUMNS / 2>(bottom, lesser);
+        L::template swap_lanes<COLUMNS - 1>(bottom);
+        sort_bitonic_lanes<COLUMNS / 2>(top);
+        sort_bitonic_lanes<COLUMNS / 2>(bottom);
+      }
+      sort_bitonic_down<COUNT>(v);
+    }
+  }
+
+  /// Transposes each square of vectors: exchanges its two corners of SIDE x SIDE that are off the
+  /// diagonal, and then does the same within all four.
+  template <size_t COUNT, unsigned SIDE>
+  static void transpose_squares(Vector* v) {
+    if constexpr (SIDE > 0) {
+#pragma GCC unroll 16
+      for (size_t i = 0; i < COUNT; ++i) {
+        if ((i & SIDE) != 0) continue;
+        Vector from_top = v[i], from_bottom = v[i | SIDE];
+        L::template swap_lanes<SIDE>(from_top);
+        L::template swap_lanes<SIDE>(from_bottom);
+        L::template take_lanes<SIDE>(v[i], from_bottom);
+        L::template take_lanes<SIDE>(from_top, v[i | SIDE]);
+        v[i | SIDE] = from_top;
+      }
+      transpose_squares<COUNT, SIDE / 2>(v);
+    }
+  }
+
   template <size_t COUNT>
   static void reverse(Vector* v) {
     for (size_t i = 0; i < COUNT / 2; ++i) std::swap(v[i], v[COUNT - 1 - i]);
@@ -148,10 +224,9 @@ class Network {
 #pragma GCC unroll 16
     for (size_t i = 0; i < COUNT; ++i) std::memcpy(&v[i], from + i * L::width, sizeof(Vector));
   }
-  template <size_t COUNT>
-  static void store(const Vector (&v)[COUNT], T* to) {
-#pragma GCC unroll 16
-    for (size_t i = 0; i < COUNT; ++i) std::memcpy(to + i * L::width, &v[i], sizeof(Vector));
+  static void store(const Vector* v, T* to) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; ++i) std::memcpy(to + i * L::width, &v[i], sizeof(Vector));
   }
 };
 

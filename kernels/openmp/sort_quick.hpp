@@ -35,6 +35,7 @@ class Quicksort {
  public:
   static void sort(Keys keys) {
     if (keys.size() >= leaf) return sort_part(keys, keys, 2 * std::bit_width(keys.size()));
+    if (keys.size() <= 8) return std::sort(keys.begin(), keys.end());  // not worth a network
     T padded[leaf];
     std::fill(std::ranges::copy(keys, padded).out, padded + leaf, greatest<T>);
     sort_leaf({padded, keys.size()}, padded);
@@ -51,7 +52,7 @@ class Quicksort {
   }
 
  private:
-  static constexpr size_t step_vectors = 4, step = step_vectors * L::width;
+  static constexpr size_t step_vectors = 8, step = step_vectors * L::width;
   static constexpr size_t leaf_vectors = 16, leaf = leaf_vectors * L::width;
 
   static void sort_part(Keys part, Keys whole, size_t levels_left) {
@@ -84,14 +85,9 @@ class Quicksort {
 
   /// A network has a fixed size, so it takes in some of the part's neighbours. That does no harm:
   /// the parts are in order among themselves, so sorting leaves every key in its own.
-  template <size_t VECTORS = leaf_vectors>
   static void sort_leaf(Keys part, Keys whole) {
-    constexpr size_t size = VECTORS * L::width;
-    if constexpr (VECTORS > leaf_vectors / 2) {
-      if (part.size() <= size / 2) return sort_leaf<VECTORS / 2>(part, whole);
-    }
-    T* first = std::min(part.data(), whole.data() + whole.size() - size);
-    Set::run([=](Set) { Network<Set, T>::template sort_vectors<VECTORS>(first); });
+    T* first = std::min(part.data(), whole.data() + whole.size() - leaf);
+    Set::run([=](Set) { Network<Set, T>::template sort_matrix<leaf_vectors>(first); });
   }
 
   /// Keys below the pivot are written up from `low`, and the others down from `high`. Each key goes
