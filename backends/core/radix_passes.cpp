@@ -37,8 +37,9 @@ std::optional<Call> as_merge_sort(const Call& call) {
 bool suits_large_radix_tiles(std::size_t array_bytes, std::size_t multiprocessors,
                              std::size_t shared_bytes) {
   constexpr RadixShape large = large_radix_tiles;
+  constexpr std::size_t least_waves = 3;  // the last may leave most of the device idle
   return large.blocks * large.shared_bytes() <= shared_bytes &&
-         array_bytes >= large.blocks * multiprocessors * large.tile(1);
+         array_bytes >= least_waves * large.blocks * multiprocessors * large.tile(1);
 }
 
 RadixArrays::RadixArrays(const Call& call, std::size_t item_bytes, std::size_t tile)

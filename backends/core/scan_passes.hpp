@@ -56,7 +56,7 @@ void scan_by_levels(const Call& call, std::size_t tile, ScanTiles scan_tiles,
 inline AnyView cleared_scan_tree(const Call& call, std::size_t tiles) {
   const std::size_t nodes = tiles + ceil_div(tiles, 31);
   AnyView tree = call.scratch({call.dtype(), 2 * nodes});
-  call.compute.zero(tree);
+  if (tiles > 1) call.compute.zero(tree);  // a lone tile reads none
   return tree;
 }
 

@@ -8,28 +8,56 @@
 namespace triptych::bench {
 namespace {
 
-template <class T>
-std::vector<std::int64_t> expected_counts(std::span<const T> in, const Options& options) {
-  const Interval range = options.range.value_or(Interval{});
-  const reference::Histogram<T> histogram(options.bins, range.low, range.high);
-  std::vector<std::int64_t> counts(options.bins);
+using Counts = std::vector<std::int64_t>;
+
+/// Adds up `count(part)`, which has `length` counts, over the parts of `in`.
+template <class T, class Count>
+Counts count_in_parts(std::span<const T> in, std::size_t length, Count count) {
+  Counts counts(length);
   std::mutex merging;
   // Each range has counts of its own, which must be few beside its elements.
-  const std::size_t grain = (1 << 20) + 16 * options.bins;
+  const std::size_t grain = (1 << 20) + 16 * length;
   parallel_ranges(in.size(), grain, [&](std::size_t first, std::size_t end) {
-    const std::vector<std::int64_t> part = histogram.count(in.subspan(first, end - first));
+    const Counts part = count(in.subspan(first, end - first));
     const std::lock_guard lock(merging);
     std::ranges::transform(counts, part, counts.begin(), std::plus{});
   });
   return counts;
 }
 
+/// Only values that lie near an edge may have crossed it.
+Verdict check_but_for_rounding(std::span<const std::int64_t> got, const Counts& expected,
+                               const Counts& near_edges) {
+  Verdict verdict;
+  std::int64_t crossed = 0;
+  for (std::size_t bin = 0; bin < got.size(); ++bin) {
+    const reference::Expected<std::int64_t> allowed{
+        static_cast<long double>(expected[bin] - crossed),
+        static_cast<long double>(near_edges[bin + 1])};
+    verdict.compare(bin, got[bin], allowed);
+    if (!verdict.ok()) break;
+    crossed += got[bin] - expected[bin];
+  }
+  return verdict;
+}
+
 Verdict verify(const Attempt& attempt) {
-  const std::vector<std::int64_t> counts = with_number(attempt.dtype(), [&]<class T>(T) {
-    return expected_counts(elements<T>(attempt.inputs[0]), attempt.options);
-  });
-  return check_every_element<std::int64_t>(attempt.output, [&](std::size_t bin) {
-    return reference::Expected<std::int64_t>{static_cast<long double>(counts[bin])};
+  return with_number(attempt.dtype(), [&]<class T>(T) {
+    const auto in = elements<T>(attempt.inputs[0]);
+    const std::size_t bins = attempt.options.bins;
+    const Interval range = attempt.options.range.value_or(Interval{});
+    const reference::Histogram<T> histogram(bins, range.low, range.high);
+    const Counts counts =
+        count_in_parts(in, bins, [&](auto part) { return histogram.count(part); });
+    // CUB computes each bin by a formula of its own, and never consults the edges.
+    if (attempt.options.variant == "cub") {
+      const Counts near_edges =
+          count_in_parts(in, bins + 1, [&](auto part) { return histogram.count_near_edges(part); });
+      return check_but_for_rounding(elements<std::int64_t>(attempt.output), counts, near_edges);
+    }
+    return check_every_element<std::int64_t>(attempt.output, [&](std::size_t bin) {
+      return reference::Expected<std::int64_t>{static_cast<long double>(counts[bin])};
+    });
   });
 }
 

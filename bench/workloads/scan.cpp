@@ -26,12 +26,13 @@ Verdict verify(const Attempt& attempt) {
     const auto in = elements<T>(attempt.inputs[0]), got = elements<T>(attempt.output);
     const auto sums_before = sums_before_ranges(in);
     const bool is_exclusive = attempt.options.exclusive;
+    const bool is_chained = attempt.options.variant == "cub";
     return check_ranges(in.size(), grain, [&](std::size_t first, std::size_t end) {
       Verdict verdict;
       reference::RunningSum<T> sum = sums_before[first / grain];
       for (std::size_t i = first; i < end; ++i) {
         if (!is_exclusive) sum.add(in[i]);
-        verdict.compare<T>(i, got[i], sum.expected(attempt.random_data));
+        verdict.compare<T>(i, got[i], sum.expected(attempt.random_data, is_chained));
         if (is_exclusive) sum.add(in[i]);
       }
       return verdict;

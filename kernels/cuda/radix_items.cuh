@@ -70,13 +70,12 @@ template <class T>
 struct alignas(2 * sizeof(T)) PositionItem {
   using Key = T;
   using Result = std::int32_t;
-  typename Coding<T>::Code code;
-  unsigned position;
+  typename Coding<T>::Code code, position;  // no padding, so that one instruction moves both
 
   __device__ static PositionItem of(T key, unsigned position) {
     return {Coding<T>::shared_by_twins(Coding<T>::encode(key)), position};
   }
-  __device__ Result result() const { return position; }
+  __device__ Result result() const { return static_cast<Result>(position); }
   __device__ bool has_twins() const { return false; }
   __device__ auto exact_code() const { return code; }
   __device__ bool may_follow_an_equal(PositionItem other) const {

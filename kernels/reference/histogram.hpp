@@ -40,6 +40,23 @@ class Histogram {
     return counts;
   }
 
+  /// For each edge, the values that a few roundings could carry to its other side.
+  std::vector<std::int64_t> count_near_edges(std::span<const T> values) const {
+    const double low = edges_.front(), high = edges_.back();
+    const double near = 8 * std::numeric_limits<Edge>::epsilon() * std::max(-low, high);
+    const auto last = static_cast<double>(edges_.size() - 2);
+    const double bins_per_unit = (last + 1) / (high - low);
+    std::vector<std::int64_t> counts(edges_.size());
+    for (const double value : values) {
+      if (std::isnan(value) || value < low || value > high) continue;
+      const double first = std::max(1.0, std::ceil((value - near - low) * bins_per_unit));
+      const double end = std::min(last, (value + near - low) * bins_per_unit);
+      for (auto edge = static_cast<size_t>(first); static_cast<double>(edge) <= end; ++edge)
+        ++counts[edge];
+    }
+    return counts;
+  }
+
  private:
   using Edge = std::conditional_t<std::is_same_v<T, float>, float, double>;
   std::vector<double> edges_;

@@ -19,11 +19,16 @@ class RunningSum {
     count_ += later.count_;
   }
 
-  Expected<T> expected(bool random_data) const {
+  /// A scan that is `chained` adds the totals of its tiles one after another, in `T`.
+  Expected<T> expected(bool random_data, bool chained) const {
     if constexpr (std::is_integral_v<T>) {
       return wrapped(total_);
     } else {
-      const Wider<T> relative = sum_allowance<T>(count_, random_data);
+      Wider<T> relative = sum_allowance<T>(count_, random_data);
+      if (chained) {
+        const double tiles = static_cast<double>(count_) / 2048;
+        relative += unit_roundoff<T> * (random_data ? std::sqrt(tiles) : tiles);
+      }
       // Less than any `T`, and yet not 0, so that a sum of zeros may have either sign.
       constexpr Wider<T> least = std::numeric_limits<Wider<T>>::min();
       return {total_, relative * magnitudes_ + least, !may_overflow<T>(magnitudes_, relative)};

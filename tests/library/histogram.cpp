@@ -150,5 +150,18 @@ TEST(HistogramCheck, RefusesOneValueInTheWrongBinOrInNone) {
   EXPECT_FALSE(passes({1, 3 + (std::int64_t{1} << 32)}));
 }
 
+TEST(HistogramCheck, LetsCubMoveOnlyTheValuesAtAnInnerEdge) {
+  const Floats in{0, 0.5, 1, 1.5, 2};
+  Options options = binned(2, 0, 2);
+  options.variant = "cub";
+  const auto passes = [&](const Counts& counts) {
+    return judged(Op::histogram, {in}, counts, options).ok();
+  };
+  EXPECT_TRUE(passes({2, 3}));
+  EXPECT_TRUE(passes({3, 2}));
+  EXPECT_FALSE(passes({4, 1}));
+  EXPECT_FALSE(passes({2, 2}));
+}
+
 }  // namespace
 }  // namespace triptych::testing

@@ -136,6 +136,29 @@ TEST_P(Sort, IsExactOnHardI32) { expect_right_on_hard_inputs<std::int32_t>(); }
 
 TRIPTYCH_ON_EVERY_DEVICE(Sort);
 
+class LongSort : public DeviceTest {
+ protected:
+  /// Enough keys for several waves of a GPU's largest tiles.
+  template <class T>
+  static void expect_right() {
+    const std::size_t n = compute().device().compute_units * 480'000 / sizeof(T) + 1;
+    std::vector<T> keys(n);
+    bench::fill_seeded(keys, 1);
+    for (std::size_t i = 0; i < n / 4; i += 997) keys[i] = special_from<T>(random_bits(1, i));
+    std::fill(keys.begin() + n / 2, keys.begin() + n / 4 * 3, T{7});
+    for (const Op op : {Op::sort, Op::argsort}) {
+      const bench::Array result = computed(compute(), op, {keys}, {});
+      EXPECT_EQ(judged(op, {keys}, result.view()).problem(), "") << name_of(op);
+    }
+  }
+};
+
+TEST_P(LongSort, IsExactInF32) { expect_right<float>(); }
+TEST_P(LongSort, IsExactInF64) { expect_right<double>(); }
+TEST_P(LongSort, IsExactInI32) { expect_right<std::int32_t>(); }
+
+TRIPTYCH_ON_EVERY_DEVICE(LongSort);
+
 TEST(SortCheck, RefusesEachKindOfWrongOutput) {
   for (const std::size_t n : {1000, 50000}) {  // the check of large arrays works differently
     const std::vector<float> input = hard_inputs<float>(n).at("special values");
