@@ -66,8 +66,9 @@ constexpr Signature text_formats[] = {{"%%MatrixMarket", "a Matrix Market file",
 std::string start_of(const InputFile& text) {
   constexpr std::size_t length = 256;
   std::string start;
-  for (LineReader lines(text); start.size() < length && lines.advance();) {
-    start += lines.text().substr(0, length);
+  Line line;
+  for (LineReader lines(text); start.size() < length && lines.read(line);) {
+    start += line.text.substr(0, length);
     start += '\n';
   }
   return lower_case(start);
@@ -76,15 +77,15 @@ std::string start_of(const InputFile& text) {
 /// Octave's text file is a table below comments only if it holds one full matrix or one scalar.
 void check_octave_file(const InputFile& file) {
   std::size_t variables = 0;
-  for (LineReader lines(file); lines.advance();) {
-    const std::string_view line = lines.text();
-    const bool typed = line.starts_with("# type: ");
-    const bool plain = line == "# type: matrix" || line.ends_with(" scalar");
-    if (!line.starts_with("# ndims:") && !(typed && (++variables > 1 || !plain))) continue;
+  Line line;
+  for (LineReader lines(file); lines.read(line);) {
+    const bool typed = line.text.starts_with("# type: ");
+    const bool plain = line.text == "# type: matrix" || line.text.ends_with(" scalar");
+    if (!line.text.starts_with("# ndims:") && !(typed && (++variables > 1 || !plain))) continue;
     reject(
         "{} is an Octave file whose line {} ('{}') shows that it is not one plain matrix; save one "
         "with `save -ascii -double`",
-        file.name(), lines.number(), excerpt(line));
+        file.name(), line.number, excerpt(line.text));
   }
 }
 

@@ -1,8 +1,5 @@
 #include "cli/formats/sheet.hpp"
 
-#include <algorithm>
-#include <charconv>
-
 namespace triptych::cli {
 namespace {
 
@@ -10,20 +7,14 @@ bool is_space(char c) { return c == ' ' || c == '\t'; }
 
 /// Whether a line that starts with '#' is shaped like a row, as "#NV;5" and "#B,5,12" are.
 bool is_marked_row(const Line& line, char separator, std::size_t width_above) {
-  if (trim(line.text).starts_with("# ") || line.width() == 0) return false;
-  const auto is_value = [](auto cell) {
-    return cell.empty() || is_number(cell) || is_marked_value(cell);
-  };
-  const bool values_follow = std::all_of(line.cells.begin() + 1, line.cells.end(), is_value);
-  if (values_follow && (is_marked_value(line[0]) || (line[0] == "#" && line.width() > 1))) {
-    return true;
-  }
-  return width_above > 0 && std::ranges::any_of(line.cells, is_number) &&
-         (separator != ' ' || line.width() == width_above);
+  if (trim(line.text).starts_with("# ")) return false;
+  const std::size_t numbers = line.count(is_number);
+  const std::size_t gaps = line.count(is_empty) + (numbers > 0 && line[0] == "#" ? 1 : 0);
+  if (numbers + gaps + line.count(is_marked_value) == line.width()) return true;
+  return numbers > 0 && (separator == ' ' ? line.width() == width_above : width_above > 0);
 }
 
-/// Gives `line` its cells and its kind. `width_above` is that of the last row, or 0 above the
-/// first.
+/// Gives `line` its cells and its kind. `width_above` is that of the last row, at first 0.
 void cut(Line& line, char separator, std::size_t& width_above) {
   split(line.text, separator, line.cells);
   const std::string_view text = trim(line.text);
@@ -39,86 +30,87 @@ void cut(Line& line, char separator, std::size_t& width_above) {
   }
 }
 
-}  // namespace
-
-Sheet::Sheet(InputFile decoded_file, TextOptions options)
-    : file_(std::move(decoded_file)), options_(std::move(options)) {
-  first_line_ += options_.skip_rows.value_or(0);
-  if (LineReader reader(file_); reader.advance()) {
-    const std::string_view bare = reader.text().substr(reader.text().starts_with('"') ? 1 : 0);
-    if (bare.size() > 4 && bare.starts_with("sep=")) {
-      options_.separator = options_.separator.value_or(bare[4]);
-      first_line_ = std::max<std::size_t>(first_line_, 2);
-    }
-  }
+/// The number of the first of the last `count` lines that are not blank.
+std::size_t find_footer(const Sheet& sheet, std::size_t count) {
   std::deque<std::size_t> footer;
-  for (Scan scan(*this);
-       const Line* line = options_.skip_footer > 0U ? scan.next_line() : nullptr;) {
+  for (Scan scan(sheet); const Line* line = scan.next_line();) {
     if (line->kind != LineKind::blank) footer.push_back(line->number);
-    if (footer.size() > options_.skip_footer) footer.pop_front();
+    if (footer.size() > count) footer.pop_front();
   }
-  if (!footer.empty()) end_line_ = footer.front();
-  read_top();
-  separator_ = options_.separator ? *options_.separator : find_separator();
-  std::size_t width_above = 0;
-  for (Line& line : top_) cut(line, separator_, width_above);
+  return footer.empty() ? npos : footer.front();
 }
 
-void Sheet::read_top() {
+void read_top(Sheet& sheet) {
   // Enough to get past any titles and comments, however long or short the lines are.
-  constexpr std::size_t fewest_rows = 8, most_rows = 1000, most_bytes = 1 << 20;
-  constexpr std::size_t most_lines = 100'000;
+  constexpr std::size_t fewest_rows = 8, most_rows = 1000, most_bytes = 1 << 20,
+                        most_lines = 100'000;
   std::size_t rows = 0, bytes = 0;
-  for (Scan scan(*this); const Line* line = scan.next_line();) {
+  for (Scan scan(sheet); const Line* line = scan.next_line();) {
     if (line->kind == LineKind::blank) continue;
-    top_.push_back({line->number, top_texts_.emplace_back(line->text), line->kind, {}});
+    sheet.top.push_back({line->number, sheet.top_texts.emplace_back(line->text), line->kind, {}});
     if (line->kind == LineKind::row && std::ranges::any_of(line->text, is_digit)) ++rows;
     bytes += line->text.size();
-    if (rows >= (bytes > most_bytes ? fewest_rows : most_rows) || top_.size() == most_lines) break;
+    if (rows >= (bytes > most_bytes ? fewest_rows : most_rows) || sheet.top.size() == most_lines)
+      break;
   }
 }
 
-char Sheet::find_separator() {
+/// The one that makes numbers of the most lines.
+char find_separator(std::span<Line> top, std::optional<DecimalMark> mark) {
   // Only a program that writes decimal commas marks thousands as in "1'234,5".
-  const bool comma_is_decimal =
-      options_.decimal == DecimalMark::comma || std::ranges::any_of(top_, [](const Line& line) {
-        return line.text.find('\'') < line.text.find(',') &&
-               spelling_of(trim(line.text), DecimalMark::comma);
+  const bool decimal_comma =
+      mark == DecimalMark::comma || std::ranges::any_of(top, [](const Line& line) {
+        return line.text.find('\'') < line.text.rfind(',') && is_number(trim(line.text));
       });
+  // In this order: a tab or a semicolon is never part of a number.
+  constexpr std::string_view candidates = "\t;|, ";
   // "1,5" or "1 500" alone on a line is two numbers, unless quotes or another separator say not.
-  const std::string_view cutting = comma_is_decimal ? "\t;| " : usual_separators;
-  char best = ',';
-  std::pair<int, int> best_score;  // the lines of numbers alone, and else those with labels too
-  for (const char separator : usual_separators) {
-    std::pair<int, int> score;
-    std::size_t width_above = 0;
-    for (Line& line : top_) {
+  const std::string_view cutting = decimal_comma ? "\t;| " : candidates;
+  return std::ranges::max(candidates, {}, [&](char separator) {
+    std::size_t sound = 0, labelled = 0, width_above = 0;
+    for (Line& line : top) {
       cut(line, separator, width_above);
-      const bool uncut = line.text.find(separator) == npos && line.text.find('"') == npos &&
+      const bool uncut = line.text.find_first_of(std::string{separator, '"'}) == npos &&
                          trim(line.text).find_first_of(cutting) != npos;
-      if (line.kind != LineKind::row || uncut) continue;
-      score.first += holds_only_numbers(line) ? 1 : 0;
-      const auto numbers = std::ranges::count_if(line.cells, is_number);
-      const bool one_label = numbers + 1 == std::ssize(line.cells) && !is_number(line[0]);
-      if (numbers > 0) score.second += one_label ? 2 : 1;
+      const std::size_t numbers = line.count(is_number);
+      if (line.kind != LineKind::row || uncut || numbers == 0) continue;
+      if (holds_only_numbers(line)) ++sound;
+      labelled += numbers + 1 == line.width() && !is_number(line[0]) ? 2 : 1;
     }
-    if (score.first > 0) score.second = 0;  // or a number in a title would break a tie
-    if (score > best_score) std::tie(best, best_score) = std::pair(separator, score);
+    // A number in a title must not break a tie. With no number at all, take commas.
+    return std::tuple(sound, sound > 0 ? 0 : labelled, labelled == 0 && separator == ',');
+  });
+}
+
+}  // namespace
+
+Sheet::Sheet(InputFile decoded_file, TextOptions given)
+    : file(std::move(decoded_file)), options(std::move(given)) {
+  first_line += options.skip_rows.value_or(0);
+  Line first;
+  if (LineReader reader(file); reader.read(first)) {
+    const std::string_view bare = first.text.substr(first.text.starts_with('"') ? 1 : 0);
+    if (bare.size() > 4 && bare.starts_with("sep=")) {
+      options.separator = options.separator.value_or(bare[4]);
+      first_line = std::max<std::size_t>(first_line, 2);
+    }
   }
-  return best;
+  if (options.skip_footer > 0U) end_line = find_footer(*this, *options.skip_footer);
+  read_top(*this);
+  separator = options.separator ? *options.separator : find_separator(top, options.decimal);
+  std::size_t width_above = 0;
+  for (Line& line : top) cut(line, separator, width_above);
 }
 
 Scan::Scan(const Sheet& sheet, std::size_t first_line)
-    : sheet_(sheet), first_line_(first_line), reader_(sheet.file_) {
-  while (reader_.number() + 1 < sheet.first_line_ && reader_.advance(false)) {
+    : sheet_(sheet), first_line_(first_line), reader_(sheet.file) {
+  while (line_.number + 1 < sheet.first_line && reader_.read(line_, false)) {
   }
 }
 
 const Line* Scan::next_line() {
-  while (reader_.advance() && reader_.number() < sheet_.end_line_) {
-    line_.number = reader_.number();
-    line_.text = reader_.text();
-    cut(line_, sheet_.separator_, width_above_);
+  while (reader_.read(line_) && line_.number < sheet_.end_line) {
+    cut(line_, sheet_.separator, width_above_);
     if (line_.number >= first_line_) return &line_;
   }
   return nullptr;
@@ -152,11 +144,6 @@ void split(std::string_view text, char separator, Cells& cells) {
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
-bool holds_only_numbers(const Line& line) {
-  return line.width() > 0 &&
-         std::ranges::all_of(line.cells, [](auto cell) { return cell.empty() || is_number(cell); });
-}
-
 bool is_marked_value(std::string_view cell) {
   if (!cell.starts_with('#')) return false;
   cell.remove_prefix(1);
@@ -171,17 +158,6 @@ bool is_name(std::string_view cell) {
   if (is_marked_value(cell) || is_number(cell.substr(0, cell.find(' ')))) return false;
   if (std::ranges::any_of(cell, is_digit)) return std::ranges::any_of(cell, is_letter);
   return cell.find_first_not_of("*?.-") != npos || cell.starts_with("---");
-}
-
-std::vector<std::size_t> sizes_in(std::string_view text) {
-  std::vector<std::size_t> sizes;
-  while (true) {
-    text.remove_prefix(std::min(text.find_first_not_of(usual_separators), text.size()));
-    if (text.empty()) return sizes;
-    const auto [end, problem] = std::from_chars(text.begin(), text.end(), sizes.emplace_back());
-    if (problem != std::errc() || sizes.size() > 2) return {};
-    text = {end, text.end()};
-  }
 }
 
 bool count_up(std::span<const std::string_view> cells, std::size_t first) {

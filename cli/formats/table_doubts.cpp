@@ -1,4 +1,6 @@
-#include <algorithm>
+// Tables with two readings.
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "cli/formats/table.hpp"
@@ -6,21 +8,20 @@
 namespace triptych::cli {
 namespace {
 
-enum class Heads { one_column, several_columns, either };
-
-Heads weigh_heading(const Line& heading, const Line& row, char separator) {
-  const Heads otherwise = heading.kind == LineKind::comment ? Heads::either : Heads::one_column;
-  if (heading.width() < 2 || heading.width() != row.width()) return otherwise;
+/// Whether a heading surely names several columns: "x y", "V1,V2", quoted, or with wide gaps.
+bool is_list(const Line& heading, char separator) {
   const std::string_view text = trim(heading.text), first = heading[0], second = heading[1];
-  const bool series = !first.empty() && first.size() == second.size() &&  // "x y" or "V1,V2"
-                      second.back() == first.back() + 1;
-  const bool wide_gaps = separator == ' ' && (text.find("  ") != npos || text.find('\t') != npos);
-  if (series || wide_gaps || first.empty() || text[0] == '"') return Heads::several_columns;
-  // "Net weight", "weight, kg" and "Temp,°C" are written as a phrase, and "time,value" as a list.
+  if (first.empty() || text[0] == '"') return true;
+  if (first.size() == second.size() && second.back() == first.back() + 1) return true;
+  return separator == ' ' && (text.find("  ") != npos || text.find('\t') != npos);
+}
+
+/// "Net weight", "weight, kg" and "Temp,°C" are written as one name, and "time,value" is not.
+bool is_phrase(const Line& heading, char separator) {
   const auto is_capitalised = [](auto word) { return word >= "A" && word < "["; };
-  const bool unit =
-      first.size() > 3 && is_capitalised(first) && second.size() <= 3 && !is_capitalised(second);
-  return separator == ' ' || unit || text.find(", ") != npos ? otherwise : Heads::either;
+  const bool unit = heading[0].size() > 3 && is_capitalised(heading[0]) && heading[1].size() <= 3 &&
+                    !is_capitalised(heading[1]);
+  return separator == ' ' || unit || heading.text.find(", ") != npos;
 }
 
 /// Whether the cells of a row that is also one number would be odd ones: "2,05" or "1,234.5".
@@ -29,99 +30,126 @@ bool is_oddly_cut(const Line& row, bool heed_thousands) {
   // "100,200" is as likely a row of a small matrix as "1,2" is.
   const auto has_three_digits = [](auto cell) { return cell.size() == 3 && is_integer(cell); };
   return heed_thousands && row.text.find(',') != npos && has_thousands(trim(row.text)) &&
-         !std::ranges::all_of(row.cells, has_three_digits);
+         row.count(has_three_digits) < row.width();
 }
 
 }  // namespace
 
-std::string doubt_separator(const Table& table) {
-  const Sheet& sheet = table.sheet;
-  const bool commas = sheet.separator() == ',', points = table.wanted == Wanted::points;
-  if (sheet.options().separator || (!commas && sheet.separator() != ' ')) return "";
-  const Heads heads = table.heading
-                          ? weigh_heading(*table.heading, *table.rows[0], sheet.separator())
-                          : Heads::either;
-  if (heads == Heads::several_columns || (points && table.named)) return "";
-  bool with_point = sheet.options().decimal != DecimalMark::comma;
-  bool with_comma = sheet.options().decimal != DecimalMark::point;
+void Table::remark(const std::string& text) {
+  remarks += (remarks.empty() ? file.name() + ": " : "; ") + text;
+}
+
+/// Either throws `Error`, or remarks that the place is read as `ours`. Both name the flags.
+void Table::doubt(bool stop, const Place& place, const Reading& other, const Reading& ours) {
+  const std::string cure =
+      fmt::format("pass {} for {}, or {} for {}", other.flag, other.name, ours.flag, ours.name);
+  if (stop) fail(place, fmt::format("could be {} or {}; {}", other.name, ours.name, cure));
+  remark(fmt::format("line {} ('{}') is read as {}: {}", place.line, place.text, ours.name, cure));
+}
+
+void Table::doubt_labels(const Line& row, std::size_t column) {
+  doubt(true, {row, column}, {"a row's label", fmt::format("--skip-columns {}", column + 1)},
+        {"data", fmt::format("--skip-columns {}", column)});
+}
+
+/// Every row, such as "1,5" or "1 500", is also one number.
+void Table::doubt_separator() {
+  if (options.separator || (separator != ',' && separator != ' ') || (points_ && named_)) return;
+  const bool fits = heading_.width() > 1 && heading_.width() == rows[0].width();
+  if (fits && is_list(heading_, separator)) return;
+  const bool one_name = heading_.kind == LineKind::row && (!fits || is_phrase(heading_, separator));
+  bool with_point = options.decimal != DecimalMark::comma;
+  bool with_comma = options.decimal != DecimalMark::point;
   Sighting any, odd;
-  for (Scan scan(sheet, table.rows[0]->number); const Line* row = scan.next_row();) {
-    with_point = with_point && spelling_of(trim(row->text), DecimalMark::point);
-    with_comma = with_comma && spelling_of(trim(row->text), DecimalMark::comma);
-    if (!with_point && !with_comma) return "";
+  for (Scan scan(*this, rows[0].number); const Line* row = scan.next_row();) {
+    with_point &= is_number_with(trim(row->text), DecimalMark::point);
+    with_comma &= is_number_with(trim(row->text), DecimalMark::comma);
+    if (!with_point && !with_comma) return;
     if (row->width() < 2) continue;
     any.add(*row);
-    if (heads == Heads::one_column || is_oddly_cut(*row, !points && !table.named)) odd.add(*row);
+    if (one_name || is_oddly_cut(*row, !points_ && !named_)) odd.add(*row);
   }
-  const std::string cure = fmt::format(
-      "pass {} if it is one, or --separator {} if not",
-      commas && !with_point ? "--decimal comma" : "--separator none", commas ? "comma" : "space");
-  if (odd) sheet.fail(odd.line, 0, "'{}' could be one number or several; {}", odd.text, cure);
-  if (!any || points) return "";
-  return fmt::format("line {} ('{}') is read as several numbers: {}", any.line, any.text, cure);
+  if (!odd && (!any || points_)) return;
+  doubt(odd.count > 0, (odd ? odd : any).first,
+        {"one number", with_point ? "--separator none" : "--separator none --decimal comma"},
+        {"several", separator == ',' ? "--separator comma" : "--separator space"});
+}
+
+void Table::choose_mark() {
+  if (point_ && comma_) {
+    fail(comma_.first,
+         fmt::format("has a decimal comma, but line {} has a decimal point; use one throughout",
+                     point_.first.line));
+  }
+  // Spreadsheets separate with semicolons where the comma marks decimals, and with tabs anywhere.
+  const bool commas = comma_ || (!point_ && separator == ';');
+  mark = commas ? DecimalMark::comma : DecimalMark::point;
+  const std::string ours = commas ? "--decimal comma" : "--decimal point";
+  const std::string other = commas ? "--decimal point" : "--decimal comma";
+  const Sighting& grouped = commas ? either_point_ : either_comma_;
+  if (grouped && !thousands_ && !(point_ && separator == ',')) {
+    doubt(true, grouped.first, {"decimals", other}, {"thousands", ours});
+  }
+  if (either_point_ && !point_ && !commas && separator == '\t' && model_->width() > 1) {
+    doubt(false, either_point_.first, {"thousands", other}, {"decimals", ours});
+  }
+}
+
+bool is_size(const Line& line, std::size_t rows, std::size_t columns) {
+  const std::string text = fmt::to_string(fmt::join(line.cells, " "));
+  return text == fmt::format("{} {}", rows, columns) || text == std::to_string(rows) ||
+         text == std::to_string(rows * columns);
 }
 
 const char* other_reading(const Line& first, const Shape& shape) {
-  const std::size_t rows = shape[0] - 1, columns = shape[1];
-  const auto sizes = sizes_in(first.text);
-  if (rows > 1 && columns == 1 && sizes == std::vector{rows}) return "a count of the values below";
-  if (rows > 1 && sizes == std::vector{rows, columns}) return "the size of the table below";
-  return columns > 1 && count_up(first.cells, 0) ? "pandas' default heading" : nullptr;
+  if (shape[0] > 2 && is_size(first, shape[0] - 1, shape[1])) return "the size of the table below";
+  return shape[1] > 1 && count_up(first.cells, 0) ? "pandas' default heading" : nullptr;
 }
 
-std::string doubt_first_row(const Table& table) {
-  const Line& first = *table.rows[0];
-  if (table.sheet.options().skip_rows || table.size || table.named || table.row_count < 2)
-    return "";
-  const auto integers_in = [&](const Line* row) {
-    return std::ranges::count_if(table.columns, [&](auto i) { return is_integer((*row)[i]); });
+/// A first row of integers could be the size of the others, or a heading.
+void Table::doubt_first_row() {
+  if (options.skip_rows || size_ || named_ || row_count < 2) return;
+  const Line& first = rows[0];
+  const Rows below = rows.subspan(1);
+  const auto integers_in = [&](const Line& row) {
+    return std::ranges::count_if(columns, [&](auto i) { return is_integer(row[i]); });
   };
-  if (integers_in(&first) < std::ssize(table.columns)) return "";
-  const bool headed = table.heading && table.heading->kind == LineKind::row &&
-                      table.heading->width() == first.width();
-  const bool stands_out =
-      !headed && std::none_of(table.rows.begin() + 1, table.rows.end(), integers_in);
-  const char* reading = other_reading(first, {table.row_count, first.width()});
-  if (!reading && !headed && !table.guessed_labels.empty()) reading = "a heading";
-  const std::string cure =
-      fmt::format("pass --skip-rows {} if it is, or --skip-rows 0 if not", first.number);
-  if (reading && stands_out)
-    table.sheet.fail(first.number, 0, "'{}' could be {}; {}", excerpt(first.text), reading, cure);
-  const auto is_quoted = [](const Line* row) { return trim(row->text).ends_with('"'); };
+  if (integers_in(first) < std::ssize(columns)) return;
+  const char* reading = other_reading(first, {row_count, first.width()});
+  const bool headed = heading_.kind == LineKind::row && heading_.width() == first.width();
+  if (!reading && !headed && labels_) reading = "a heading";
+  const bool stands_out = !headed && std::ranges::none_of(below, integers_in);
   const bool quoted_alone =
-      !headed && table.rows.size() > 1 && is_quoted(&first) && !is_quoted(table.rows[1]);
-  const bool odd = quoted_alone || (stands_out && (first.width() > 1 || first[0] == "0"));
-  if (!reading && !odd) return "";
-  return fmt::format("line {} ('{}') is read as data, but could be {}: {}", first.number,
-                     excerpt(first.text), reading ? reading : "a heading", cure);
+      !headed && ends_quoted(first) && std::ranges::none_of(below, ends_quoted);
+  if (reading || quoted_alone || (stands_out && (first.width() > 1 || first[0] == "0"))) {
+    doubt(reading && stands_out, first,
+          {reading ? reading : "a heading", fmt::format("--skip-rows {}", first.number)},
+          {"data", "--skip-rows 0"});
+  }
 }
 
-std::string doubt_last_row(const Table& table) {
-  const std::size_t width = table.columns.size(), rows = table.row_count;
-  if (table.sheet.options().skip_footer || rows < 2 || width == table.model->width()) return "";
-  std::vector<double> sums(width), values(width);
-  Scan scan(table.sheet, table.rows[0]->number);
+/// The last row has a label, and holds the sums or the means of the others.
+void Table::doubt_last_row() {
+  if (options.skip_footer || row_count < 2 || columns.size() == model_->width()) return;
+  std::vector<double> sums(columns.size()), values(columns.size());
+  Scan scan(*this, rows[0].number);
   const Line* row = nullptr;
-  for (std::size_t done = 0; done < rows && (row = scan.next_row()) != nullptr; ++done) {
-    for (std::size_t i = 0; i < width; ++i) {
+  for (std::size_t done = 0; done < row_count && (row = scan.next_row()) != nullptr; ++done) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
       sums[i] += values[i];
-      values[i] = value_of((*row)[table.columns[i]], table.mark, DType::f64).value_or(NAN);
+      values[i] = value_of((*row)[columns[i]], mark, DType::f64).value_or(NAN);
     }
   }
-  if (row == nullptr || std::ranges::none_of(row->cells, is_name)) return "";
+  if (row == nullptr || row->count(is_name) == 0) return;
   const auto holds_sums_over = [&](std::size_t divisor, double tolerance) {
     return std::ranges::equal(sums, values, [&](double sum, double value) {
       return std::fabs(sum - value * static_cast<double>(divisor)) < tolerance * std::fabs(sum);
     });
   };
-  constexpr std::string_view cure = "pass --skip-footer 1 if it is, or --skip-footer 0 if not";
-  // Of three rows, one may be the sum of the others by chance; and a shown total may be rounded.
-  if (rows > 3 && holds_sums_over(1, 1e-9))
-    table.sheet.fail(row->number, 0, "this looks like a summary, the sum of the rows above; {}",
-                     cure);
-  if (!holds_sums_over(1, 0.005) && !holds_sums_over(rows - 1, 0.005)) return "";
-  return fmt::format("line {} ('{}') is read as data, but could be a summary: {}", row->number,
-                     excerpt(row->text), cure);
+  // A shown total may be rounded; and of three rows, one may be the sum of the others by chance.
+  if (!holds_sums_over(1, 0.005) && !holds_sums_over(row_count - 1, 0.005)) return;
+  doubt(row_count > 3 && holds_sums_over(1, 1e-9), *row, {"a summary", "--skip-footer 1"},
+        {"data", "--skip-footer 0"});
 }
 
 }  // namespace triptych::cli

@@ -1,173 +1,134 @@
+// One pass that counts a table's rows and checks their cells.
 #include <fmt/ranges.h>
-
-#include <algorithm>
 
 #include "cli/formats/table.hpp"
 
 namespace triptych::cli {
-namespace {
 
-/// What the cells of a table show of how it writes numbers.
-struct Evidence {
-  Sighting point, comma;                ///< cells that are numbers with only that decimal mark
-  Sighting either_point, either_comma;  ///< such as "1.234" and "1,234"
-  bool thousands = false;               ///< they are marked beyond doubt somewhere
-
-  /// Returns whether the cell is a number.
-  bool weigh(const Line& row, std::size_t column) {
-    const auto with_point = spelling_of(row[column], DecimalMark::point);
-    if (with_point && !with_point->thousands && (point || !with_point->decimals)) return true;
-    const auto with_comma = spelling_of(row[column], DecimalMark::comma);
-    if (!with_point && !with_comma) return false;
-    if (!with_point || !with_comma) {
-      (with_point ? point : comma).add(row, column);
-      thousands = thousands || (with_point ? with_point : with_comma)->thousands;
-    } else if (with_point->decimals != with_comma->decimals) {
-      (with_point->decimals ? either_point : either_comma).add(row, column);
-    }
-    return true;
+/// Returns whether the cell is a number, and notes what it shows of the decimal mark.
+bool Table::weigh(const Line& row, std::size_t column) {
+  using enum Spelling;
+  if (options.decimal) return is_number_with(row[column], *options.decimal);
+  const Spelling with_point = spelling_of(row[column], DecimalMark::point);
+  if (point_ && with_point == plain) return true;
+  const Spelling with_comma = spelling_of(row[column], DecimalMark::comma);
+  if (with_point == with_comma) return with_point != none;
+  if (with_point == none || with_comma == none) {
+    (with_comma == none ? point_ : comma_).add(row, column);
+    thousands_ |= with_point == grouped || with_comma == grouped;
+  } else {
+    (with_point == plain ? either_point_ : either_comma_).add(row, column);
   }
-
-  DecimalMark choose_mark(const Sheet& sheet) const {
-    if (point && comma) {
-      sheet.fail(comma.line, comma.column,
-                 "'{}' has a decimal comma, but line {} has a decimal point; use one throughout",
-                 comma.text, point.line);
-    }
-    // Spreadsheets separate with semicolons where the comma marks decimals.
-    const bool commas = comma || (!point && sheet.separator() == ';');
-    const Sighting& doubtful = commas ? either_point : either_comma;
-    const bool quoted_thousands = point && sheet.separator() == ',';
-    if (doubtful && !thousands && !quoted_thousands) {
-      sheet.fail(doubtful.line, doubtful.column,
-                 "'{}' could have decimals or thousands; pass --decimal point or --decimal comma",
-                 doubtful.text);
-    }
-    return commas ? DecimalMark::comma : DecimalMark::point;
-  }
-};
-
-/// `doubt` is what `doubt_separator` said, which may be why the cells do not fit.
-[[noreturn]] void fail_at(const Table& table, const Line& row, std::size_t column,
-                          const std::string& doubt) {
-  const Line& first = *table.rows[0];
-  const std::string cell = excerpt(row[column]);
-  std::string problem = "a cell is missing; fill it in, with nan if it is unknown";
-  if (column > 0 && column >= table.model->width()) {
-    problem = fmt::format("line {} has only {} cell(s); give every row as many",
-                          table.model->number, column);
-  } else if (!cell.empty()) {
-    problem = fmt::format("'{}' is not a number; correct it, with nan if it is unknown", cell);
-    if (is_number(row[column])) problem += ", or choose the other --decimal";
-    if (column == 0 && row.width() > 1) problem += ", or pass --skip-columns 1 for labels";
-  }
-  if (table.row_count == 1 && row.width() != first.width() && !table.named &&
-      !sizes_in(first.text).empty()) {
-    problem +=
-        fmt::format(". If line {0} is a size or a count, pass --skip-rows {0}", first.number);
-  } else if (Scan(table.sheet, row.number + 1).next_row() == nullptr) {
-    if (table.row_count > 0) problem += ". If this line is a footer, pass --skip-footer 1";
-  } else if (!cell.empty() && column < table.model->width() &&
-             (table.row_count == 0 || std::ranges::all_of(row.cells, is_name))) {
-    problem += fmt::format(". If the table starts below, pass --skip-rows {}", row.number);
-  }
-  table.sheet.fail(row.number, column, "{}{}{}", problem, doubt.empty() ? "" : ". Also, ", doubt);
+  return true;
 }
 
-/// A '#' before a label may be part of it, or may take the row out. It is part of it if every row
-/// has one, or in "#12" among labels that are not bare numbers.
-void check_not_taken_out(const Sheet& sheet, const Line& first, const Line& row) {
-  const bool marked = trim(row.text).starts_with('#');
-  if (marked == trim(first.text).starts_with('#')) return;
-  const Line &with = marked ? row : first, &without = marked ? first : row;
+void Table::fail_at(const Line& row, std::size_t column) {
+  std::string problem = "is not a number; correct it, with nan if it is unknown";
+  if (row[column].empty()) {
+    problem = "is missing; fill it in, with nan if it is unknown";
+  } else if (column >= model_->width()) {
+    problem = fmt::format("is extra: line {} has only {} cell(s); give every row as many",
+                          model_->number, column);
+  } else if (is_number(row[column])) {
+    problem += ", or choose the other --decimal";
+  } else if (column == 0 && is_number(row[1])) {
+    problem += ", or pass --skip-columns 1 for labels";
+  }
+  Scan below(*this, row.number + 1);
+  const Line* next = below.next_row();
+  const bool below_size = row_count == 1 && !named_ && row.width() != rows[0].width();
+  const bool above_data =
+      next && is_number((*next)[column]) && (row_count == 0 || row.count(is_name) == row.width());
+  if (below_size || above_data) {
+    problem += fmt::format(". If line {0} is a title or a size, pass --skip-rows {0}",
+                           (below_size ? rows[0] : row).number);
+  }
+  if (!next && row_count > 0) problem += ". If this line is a footer, pass --skip-footer 1";
+  // A doubt about the separator may be why the cells do not fit.
+  fail({row, column}, remarks.empty() ? problem : problem + ". Also, in " + remarks);
+}
+
+void Table::check(const Line& row) {
+  const std::size_t width = model_->width();
+  if (row.width() > width) fail_at(row, width);
+  for (const std::size_t column : margins_) {
+    if (!row[column].empty()) fail_at(rows[0], column);
+  }
+  for (const std::size_t column : columns) {
+    if (!weigh(row, column)) fail_at(row, column);
+  }
+  // Between spaces an empty cell leaves no trace, so a short row may have any column shifted.
+  if (separator == ' ' && row.width() < width) fail_at(row, row.width());
+
+  // A '#' before a label may be part of it, or may take the row out. It is part of it if every row
+  // has one, or in "#12" among labels that are not bare numbers.
+  const auto is_marked = [](const Line& line) {
+    return line[0].starts_with('#') && trim(line.text)[0] == '#';
+  };
+  if (columns[0] == 0 || is_marked(row) == is_marked(rows[0])) return;
+  const auto [with, without] = is_marked(row) ? std::tie(row, rows[0]) : std::tie(rows[0], row);
   if (is_integer(with[0].substr(1)) && !is_number(without[0])) return;
-  sheet.fail(with.number, 0,
-             "this could be a point or a comment; quote its first cell if it is data, or put a "
-             "space after the # if not");
+  fail(with,
+       "could be a point or a comment; quote its first cell if it is data, or put a space after "
+       "the # if not");
 }
 
-std::string describe_passed_over(const Table& table, const Sighting& comments,
-                                 const Sighting& blanks) {
-  const Line& first = *table.rows[0];
-  const Line* heading = table.heading;
-  if (heading && !table.named && heading->width() != first.width()) heading = nullptr;
-  Sighting titles, size;
-  for (const Line* line = table.sheet.top().data(); line != &first; ++line) {
-    if (line != heading) (line == table.size ? size : titles).add(*line);
-  }
+void Table::report_passed_over() {
   // Only distinct words are surely a heading: "missing" or "ERR,ERR" may be a damaged row.
-  const bool sure = !heading || (std::ranges::none_of(heading->cells, is_number) &&
-                                 (heading->kind == LineKind::comment || table.columns[0] > 0 ||
-                                  (heading->width() > 1 && (*heading)[0] != (*heading)[1])));
-  const std::string below =
-      sure || !titles ? "" : fmt::format(", below '{}'", excerpt(heading->text));
-  if (!sure && !titles) titles.add(*heading);
+  const bool sure =
+      heading_.count(is_number) == 0 && (heading_.kind != LineKind::row || columns[0] > 0 ||
+                                         (heading_.width() > 1 && heading_[0] != heading_[1]));
+  const std::string below = sure || !titles_ ? "" : ", below '" + excerpt(heading_.text) + "'";
+  if (!sure && !titles_) titles_.add(heading_);
 
   std::vector<std::string> parts;
-  const auto more = [](std::size_t n) { return n > 1 ? fmt::format(" and {} more", n - 1) : ""; };
-  for (const auto& [lines, kind] :
-       {std::pair(titles, "text"), {size, "the size"}, {comments, "text"}}) {
-    if (lines)
-      parts.push_back(
-          fmt::format("line {} ('{}'){} as {}", lines.line, lines.text, more(lines.count), kind));
-  }
-  if (blanks) parts.push_back(fmt::format("line {}{} as blank", blanks.line, more(blanks.count)));
-  if (const auto& labels = table.guessed_labels; !labels.empty()) {
-    parts.push_back(fmt::format("column {}{} as row labels", labels[0] + 1, more(labels.size())));
-  }
-  if (parts.empty()) return "";
-  return fmt::format("passed over {}; the data start at line {}{}", fmt::join(parts, ", "),
-                     first.number, below);
+  const auto list = [&](const Sighting& seen, const char* place, const char* kind) {
+    const auto& [line, column, text] = seen.first;
+    const std::string more = seen.count > 1 ? fmt::format(" and {} more", seen.count - 1) : "";
+    if (seen)
+      parts.push_back(fmt::format(fmt::runtime(place), line, text, column) + more + " as " + kind);
+  };
+  list(titles_, "line {} ('{}')", "text");
+  list(size_, "line {} ('{}')", "the size");
+  list(comments_, "line {} ('{}')", "text");
+  list(blanks_, "line {}", "blank");
+  list(labels_, "column {2}", "row labels");
+  if (parts.empty()) return;
+  remark(fmt::format("passed over {}; the data start at line {}{}", fmt::join(parts, ", "),
+                     rows[0].number, below));
 }
 
-}  // namespace
-
-void survey(Table& table) {
-  const Sheet& sheet = table.sheet;
-  const Line& first = *table.rows[0];
-  const std::size_t width = std::max<std::size_t>(table.model->width(), 1);
-  const auto given_mark = sheet.options().decimal;
-  const bool spaces = sheet.separator() == ' ';
-  const std::string doubt = doubt_separator(table);
-  Evidence evidence;
-  Sighting comments, blanks;
+void Table::survey() {
+  doubt_separator();
+  const Line& first = rows[0];
+  const std::size_t heading_line =
+      named_ || heading_.width() == first.width() ? heading_.number : 0;
   std::size_t blanks_above_a_row = 0;
-  const std::size_t start = &first == sheet.top().data() ? 1 : (&first - 1)->number + 1;
-  for (Scan scan(sheet, start); const Line* next = scan.next_line();) {
-    const Line& line = *next;
-    if (line.kind == LineKind::comment) {  // reported if it could be a row that was taken out
-      const bool words =
-          trim(line.text).starts_with("# ") && std::ranges::none_of(line.cells, is_number);
-      if (line.width() == first.width() && !words) comments.add(line);
-    } else if (line.kind == LineKind::blank) {  // reported if it could be a row of empty cells
-      if (first.width() > 1 && (spaces || line.text.find(sheet.separator()) == npos)) continue;
-      blanks.add(line);
+  for (Scan scan(*this); const Line* line = scan.next_line();) {
+    if (line->kind == LineKind::blank) {  // reported if it could be a row of empty cells
+      if (first.width() > 1 && (separator == ' ' || line->text.find(separator) == npos)) continue;
+      blanks_.add(*line);
       constexpr std::size_t most_kept = 10'000;
-      if (blanks.count <= most_kept) table.blank_rows.push_back({line.number, table.row_count});
+      if (blanks_.count <= most_kept) blank_rows.push_back({line->number, row_count});
+    } else if (line->number < first.number) {
+      if (line->number != heading_line && line->number != size_.first.line) titles_.add(*line);
+      blanks_ = {};
+      blank_rows.clear();
+    } else if (line->kind == LineKind::comment) {  // reported if it could be a row, taken out
+      const bool words = trim(line->text).starts_with("# ") && line->count(is_number) == 0;
+      if (line->width() == first.width() && !words) comments_.add(*line);
     } else {
-      if (line.width() > width) fail_at(table, line, width, doubt);
-      for (const std::size_t column : table.margins) {
-        if (!line[column].empty()) fail_at(table, first, column, doubt);
-      }
-      for (const std::size_t column : table.columns) {
-        const bool number = given_mark ? spelling_of(line[column], *given_mark).has_value()
-                                       : evidence.weigh(line, column);
-        if (!number) fail_at(table, line, column, doubt);
-      }
-      // Between spaces an empty cell leaves no trace, so a short row may have any column shifted.
-      if (spaces && line.width() < width) fail_at(table, line, line.width(), doubt);
-      if (table.columns[0] > 0) check_not_taken_out(sheet, first, line);
-      blanks_above_a_row = blanks.count;
-      ++table.row_count;
+      check(*line);
+      blanks_above_a_row = blanks_.count;
+      ++row_count;
     }
   }
-  blanks.count = blanks_above_a_row;
-  table.mark = given_mark ? *given_mark : evidence.choose_mark(sheet);
-  std::vector remarks{describe_passed_over(table, comments, blanks), doubt, doubt_first_row(table),
-                      doubt_last_row(table)};
-  std::erase(remarks, "");
-  if (!remarks.empty())
-    table.remarks = fmt::format("{}: {}", sheet.name(), fmt::join(remarks, "; "));
+  blanks_.count = blanks_above_a_row;
+  report_passed_over();
+  choose_mark();
+  mark = options.decimal.value_or(mark);
+  doubt_first_row();
+  doubt_last_row();
 }
 
 }  // namespace triptych::cli

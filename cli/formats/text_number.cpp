@@ -27,14 +27,6 @@ bool separates_thousands(char c, DecimalMark decimal) {
   return c == ' ' || c == '\'' || c == (decimal == DecimalMark::point ? ',' : '.');
 }
 
-/// Takes ",234,567" and the like, with one kind of mark throughout.
-bool take_thousands(std::string_view& rest, DecimalMark decimal) {
-  if (rest.empty() || !separates_thousands(rest[0], decimal)) return false;
-  const std::string_view before = rest;
-  while (rest.starts_with(before[0]) && count_digits(rest.substr(1)) == 3) rest.remove_prefix(4);
-  return rest.size() < before.size();
-}
-
 bool is_unknown(std::string_view cell) { return cell == "NA" || lower_case(cell) == "n/a"; }
 
 /// As C writes it: "-1234.5e3".
@@ -58,39 +50,41 @@ bool read_if_plain(std::string_view number, double& value) {
 
 }  // namespace
 
-std::optional<Spelling> spelling_of(std::string_view cell, DecimalMark mark) {
-  Spelling spelling;
+Spelling spelling_of(std::string_view cell, DecimalMark mark) {
+  using enum Spelling;
   std::string_view rest = cell;
   take(rest, '-', '+');
   const bool leading_zero = rest.starts_with('0');
-  std::size_t digits = take_digits(rest);
+  const std::size_t digits = take_digits(rest);
   if (digits == 0 && !rest.starts_with(static_cast<char>(mark))) {
     const std::string word = lower_case(rest);
-    if (word == "nan" || word == "inf" || word == "infinity" || is_unknown(cell)) return spelling;
-    return std::nullopt;
+    return word == "nan" || word == "inf" || word == "infinity" || is_unknown(cell) ? plain : none;
   }
-  if (digits >= 1 && digits <= 3 && !leading_zero) spelling.thousands = take_thousands(rest, mark);
-  spelling.decimals = take(rest, static_cast<char>(mark));
-  if (spelling.decimals) {
-    const std::size_t decimals = take_digits(rest);
-    if (decimals == 0 && mark == DecimalMark::comma) return std::nullopt;  // "1," ends a cell
-    digits += decimals;
+  Spelling spelling = plain;
+  if (digits >= 1 && digits <= 3 && !leading_zero && !rest.empty() &&
+      separates_thousands(rest[0], mark)) {
+    for (const char gap = rest[0]; take(rest, gap); spelling = grouped) {
+      if (take_digits(rest) != 3) return none;
+    }
   }
+  // "1." is a number, but "1," ends a cell.
+  if (take(rest, static_cast<char>(mark)) && take_digits(rest) == 0 &&
+      (digits == 0 || mark == DecimalMark::comma))
+    return none;
   if (take(rest, 'e', 'E', 'd', 'D')) {  // Fortran writes a double's exponent with D
     take(rest, '-', '+');
-    if (take_digits(rest) == 0) return std::nullopt;
+    if (take_digits(rest) == 0) return none;
   }
-  if (digits == 0 || !rest.empty()) return std::nullopt;
-  return spelling;
+  return rest.empty() ? spelling : none;
 }
 
 bool is_number(std::string_view cell) {
-  return spelling_of(cell, DecimalMark::point) || spelling_of(cell, DecimalMark::comma);
+  return is_number_with(cell, DecimalMark::point) || is_number_with(cell, DecimalMark::comma);
 }
 
 bool has_thousands(std::string_view cell) {
-  return spelling_of(cell, DecimalMark::point).value_or(Spelling()).thousands ||
-         spelling_of(cell, DecimalMark::comma).value_or(Spelling()).thousands;
+  return spelling_of(cell, DecimalMark::point) == Spelling::grouped ||
+         spelling_of(cell, DecimalMark::comma) == Spelling::grouped;
 }
 
 bool is_integer(std::string_view cell) {

@@ -16,13 +16,14 @@ namespace triptych::cli {
 
 enum class DecimalMark : char { point = '.', comma = ',' };
 
-/// Which marks a number is written with.
-struct Spelling {
-  bool decimals : 1 = false, thousands : 1 = false;  // one byte comes back in a register
-};
+/// A number is `grouped` if its thousands are marked.
+enum class Spelling { none, plain, grouped };
 
-/// Nothing if `cell` is not a number when decimals are marked so. "1,234" is one either way.
-std::optional<Spelling> spelling_of(std::string_view cell, DecimalMark mark);
+/// "1,234" is a number with either decimal mark, but grouped with only one.
+Spelling spelling_of(std::string_view cell, DecimalMark mark);
+inline bool is_number_with(std::string_view cell, DecimalMark mark) {
+  return spelling_of(cell, mark) != Spelling::none;
+}
 
 /// With either mark.
 bool is_number(std::string_view cell);

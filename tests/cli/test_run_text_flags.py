@@ -15,6 +15,7 @@ class TwoReadings(TextTest):
             ("Temp,°C\n1,5\n", {"--decimal comma": [1.5], "--separator comma": [[1, 5]]}),
             ("1,5\n2\n", {"--decimal comma": [1.5, 2]}),
             ("Sum\n1 500\n", {"--separator none": [1500], "--separator space": [[1, 500]]}),
+            ("1 234,5\n12,5\n", {"--separator none --decimal comma": [1234.5, 12.5]}),
             ("1.234;5\n", {"--decimal point": [[1.234, 5]], "--decimal comma": [[1234, 5]]}),
             (
                 "V1\n1 .5\n2 3\n",
@@ -37,6 +38,7 @@ class TwoReadings(TextTest):
             ("1,5\n2,5\n", [[1, 5], [2, 5]], "--decimal comma", [1.5, 2.5]),
             ("weight,pounds\n1,5\n", [[1, 5]], "--decimal comma", [1.5]),
             ("1 100\n2 200\n", [[1, 100], [2, 200]], "--separator none", [1100, 2200]),
+            ("1.234\t5\n", [[1.234, 5]], "--decimal comma", [[1234, 5]]),
             ("2\n7\n5\n", [2, 7, 5], "--skip-rows 1", [7, 5]),
             ("0\n0.5\n", [0, 0.5], "--skip-rows 1", [0.5]),
             ("0,1,2\n5,6,7\n", [[0, 1, 2], [5, 6, 7]], "--skip-rows 1", [[5, 6, 7]]),
@@ -53,6 +55,14 @@ class TwoReadings(TextTest):
     def test_a_flag_ends_the_remark(self):
         self.gives("1,5\n2,5\n", [[1, 5], [2, 5]], noting="", flags="--separator ,")
         self.gives("2\n7\n5\n", [2, 7, 5], noting="", flags="--skip-rows 0")
+
+    def test_no_flag_is_advised_that_would_not_help(self):
+        for contents in ["1 2 3;\n4 5 6;\n", "10%\n20%\n", "a,b\n10%,20%\n30%,40%\n"]:
+            with self.subTest(contents):
+                words = ("run", "copy", self.write("a.csv", contents), "-o", "o.npy")
+                message = self.triptych(*words, "--device", "openmp", status=2).stderr
+                self.assertIn("is not a number", message)
+                self.assertNotIn("--", message)
 
     def test_written_tables_need_no_flag(self):
         for table in [[2, 0.5, 1.5], [[0, 1], [0.5, 1.5]], [[2, 2], [0.5, 1.5], [0.5, 1.5]]]:

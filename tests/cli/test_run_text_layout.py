@@ -26,6 +26,9 @@ class Comments(TextTest):
         self.fails_at("name,x,y\nA,3,4\n#B,5,12\n", 3, 1, "a point or a comment", "distance")
         self.fails_at("id,x,y\n1,3,4\n#2,5,12\n", 3, 1, "a point or a comment", "distance")
 
+    def test_a_label_with_a_hash_may_follow_an_empty_column(self):
+        self.gives("\tname\tx\ty\n\tA\t3\t4\n\t#2\t5\t12\n", [5, 13], "distance")
+
     def test_comments_are_passed_over(self):
         for contents in [
             "#version 2\n#TIME VALUE\n1 2\n#second half, run 2\n3 4\n#end\n",

@@ -24,6 +24,7 @@ class Sources(TextTest):
             "# Created by Octave 8\n# name: a\n# type: matrix\n# rows: 2\n 1.5 2\n 3 4\n\n\n",
         ]:
             self.gives(contents, TABLE)
+        self.gives("Samples,2\n,a\n0,1.5\n1,2.0\n", [1.5, 2])
         self.gives(",0\n0,1.5\n1,2.0\n", [1.5, 2])
         self.gives("1 2 3\n#run 2\n4 5 6\n", [[1, 2, 3], [4, 5, 6]])
         self.gives("2theta\n1.5\n", [1.5])
