@@ -96,13 +96,14 @@ void Table::choose_mark() {
 }
 
 bool is_size(const Line& line, std::size_t rows, std::size_t columns) {
+  if (line.text.find('"') != npos) return false;
   const std::string text = fmt::to_string(fmt::join(line.cells, " "));
   return text == fmt::format("{} {}", rows, columns) || text == std::to_string(rows) ||
          text == std::to_string(rows * columns);
 }
 
 const char* other_reading(const Line& first, const Shape& shape) {
-  if (shape[0] > 2 && is_size(first, shape[0] - 1, shape[1])) return "the size of the table below";
+  if (shape[0] > 2 && is_size(first, shape[0] - 1, shape[1])) return "the table's size";
   return shape[1] > 1 && count_up(first.cells, 0) ? "pandas' default heading" : nullptr;
 }
 

@@ -36,9 +36,11 @@ void Table::fail_at(const Line& row, std::size_t column) {
   }
   Scan below(*this, row.number + 1);
   const Line* next = below.next_row();
-  const bool below_size = row_count == 1 && !named_ && row.width() != rows[0].width();
+  const bool below_size =
+      row_count == 1 && !named_ && rows[0].width() <= 2 && row.width() != rows[0].width();
+  const bool may_be_title = row_count == 0 || row.count(is_name) == row.width();
   const bool above_data =
-      next && is_number((*next)[column]) && (row_count == 0 || row.count(is_name) == row.width());
+      may_be_title && !row[column].empty() && next && is_number((*next)[column]);
   if (below_size || above_data) {
     problem += fmt::format(". If line {0} is a title or a size, pass --skip-rows {0}",
                            (below_size ? rows[0] : row).number);

@@ -99,7 +99,11 @@ class Reading(TextTest):
             ("copy", b"\x7fELF\2\1\1" + bytes(9), "neither .npy, PNG nor whole text"),
             ("distance", "x,y\n3,4\n5,\n", "line 3, column 2: a cell is missing"),
             ("distance", "x,y,X\n1,2,3\n", "line 1, column 3: 'X' heads a second column"),
-            ("distance", "id,x\n1,2\n", "line 1, column 1: 'id,x' shows that no columns are headed x and y"),
+            (
+                "distance",
+                "id,x\n1,2\n",
+                "line 1, column 1: 'id,x' shows that no columns are headed x and y",
+            ),
             (
                 "distance",
                 "n,x,y\na,3,4\nb,1,2\nc,5,5\nTotal,9,11\n",
