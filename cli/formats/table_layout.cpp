@@ -130,10 +130,10 @@ void Table::find_heading(Rows comments) {
                        heading_.count(is_empty) > 0;
     if (heading_.width() == 1 ? is_printed_frame(separator, names, row) : units) heading_ = names;
   }
+  if (heading_.width() == row.width()) return;
+  const std::size_t last_above = above.empty() ? 0 : above.back().number;
   for (const Line& comment : comments) {  // NumPy writes its heading as one
-    const bool fits = heading_.kind == LineKind::row && heading_.width() == row.width();
-    if (!fits && comment.number > heading_.number && comment.number < row.number)
-      heading_ = comment;
+    if (comment.number > last_above && comment.number < row.number) heading_ = comment;
   }
 }
 
