@@ -41,4 +41,13 @@ inline std::size_t best_pairwise_tile(const PairwiseSize& size, std::size_t elem
   return std::ranges::min_element(tiles, {}, cost) - tiles.begin();
 }
 
+/// Whether the kernel for short points should take the large tile's place. Where rows of the output
+/// split a sector of 32 bytes, its many stores are slower than the other kernel's.
+inline bool suits_short_points(const Call& call, std::size_t best_tile) {
+  const PairwiseSize size(call);
+  const std::size_t element_bytes = size_of(call.dtype());
+  const bool has_whole_sectors = (size.n * element_bytes | byte_offset(call.output)) % 32 == 0;
+  return best_tile == 0 && size.d * element_bytes <= 16 && has_whole_sectors;
+}
+
 }  // namespace triptych::detail

@@ -14,10 +14,11 @@ constexpr auto textbook = []<class T>(Queue& queue, const TypedCall<T>& call) {
       call.in(0), call.in(1), call.out(), size.m, size.n, size.d);
 };
 
-template <class T, size_t TILE>
+template <class T, size_t TILE, bool SHORT_POINTS = false>
 auto kernel_of() {
   constexpr detail::PairwiseTile tile = detail::pairwise_tiles(sizeof(T))[TILE];
   constexpr int lanes = tile.lanes, tm = tile.tm, tn = tile.tn;
+  if constexpr (SHORT_POINTS) return pairwise_short_points<lanes, tm, tn, T>;
   return pairwise_tuned<lanes, tm, tn, T>;
 }
 
@@ -27,8 +28,10 @@ constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {
   const detail::PairwiseSize size(call);
   const size_t best = detail::best_pairwise_tile(size, sizeof(T), queue.device.multiprocessors);
   const unsigned blocks = blocks_for(detail::pairwise_tiles(sizeof(T)).at(best).count(size), 1);
-  kernels.at(best)<<<blocks, pairwise_threads, 0, queue.stream>>>(
-      call.in(0), call.in(1), call.out(), size.m, size.n, size.d);
+  const auto kernel =
+      detail::suits_short_points(call, best) ? kernel_of<T, 0, true>() : kernels.at(best);
+  kernel<<<blocks, pairwise_threads, 0, queue.stream>>>(call.in(0), call.in(1), call.out(), size.m,
+                                                        size.n, size.d);
 };
 
 Table pairwise_rows() {

@@ -15,13 +15,14 @@ void tuned(Queue& queue, const Call& call) {
   const Device& device = queue.device;
   const detail::PairwiseSize size(call);
   const std::size_t element_bytes = size_of(call.dtype());
-  const detail::PairwiseTile tile =
-      detail::pairwise_tiles(element_bytes)
-          .at(detail::best_pairwise_tile(size, element_bytes, device.compute_units));
+  const std::size_t best = detail::best_pairwise_tile(size, element_bytes, device.compute_units);
+  const detail::PairwiseTile tile = detail::pairwise_tiles(element_bytes).at(best);
   constexpr std::size_t threads = detail::PairwiseTile::threads;
   if (threads > device.max_group_size || tile.shared_bytes() > device.local_bytes)
     return textbook(queue, call);
-  queue.launch({"pairwise.cl", "pairwise_tuned",
+  const char* const kernel =
+      detail::suits_short_points(call, best) ? "pairwise_short_points" : "pairwise_tuned";
+  queue.launch({"pairwise.cl", kernel,
                 fmt::format("-DT={} -DWIDTH={} -DTHREADS={} -DLANES={} -DTM={} -DTN={}{}",
                             type_name(call.dtype()), pack_width(call.dtype(), true), threads,
                             tile.lanes, tile.tm, tile.tn, device.register_limit(128))},

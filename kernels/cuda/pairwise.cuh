@@ -57,6 +57,16 @@ __device__ void load_points(Pack<T, WIDTH> (&tile)[POINTS][pairwise_packs + 1], 
   }
 }
 
+template <class T, int WIDTH>
+__device__ T add_squares(T squares, const Pack<T, WIDTH>& a, const Pack<T, WIDTH>& b) {
+#pragma unroll
+  for (int k = 0; k < WIDTH; ++k) {
+    const T difference = a.at[k] - b.at[k];
+    squares += difference * difference;
+  }
+  return squares;
+}
+
 // Tiled like a matrix product: a block keeps its points in shared memory, and a thread keeps
 // TM x TN accumulators in registers. A thread's columns lie LANES apart, so that stores coalesce
 // at any alignment, which is all that counts when the points have few coordinates.
@@ -93,13 +103,7 @@ __global__ __launch_bounds__(pairwise_threads, 2) void pairwise_tuned(const T* _
       for (int i = 0; i < TM; ++i) {
         const Pack<T, WIDTH> of_a = a_tile[row + i][pack];
 #pragma unroll
-        for (int k = 0; k < WIDTH; ++k) {
-#pragma unroll
-          for (int j = 0; j < TN; ++j) {
-            const T difference = of_a.at[k] - of_b[j].at[k];
-            squares[i][j] += difference * difference;
-          }
-        }
+        for (int j = 0; j < TN; ++j) squares[i][j] = add_squares(squares[i][j], of_a, of_b[j]);
       }
     }
   }
@@ -112,6 +116,40 @@ __global__ __launch_bounds__(pairwise_threads, 2) void pairwise_tuned(const T* _
 #pragma unroll
     for (int j = 0; j < TN; ++j) {
       const T distance = root_of(squares[i][j]);
+      if (j * LANES < columns) out[j * LANES] = distance;
+    }
+  }
+}
+
+// For points that fit in one pack. Each distance is stored as soon as it is known, so there are no
+// accumulators, and a multiprocessor holds three times the threads to keep the stores flowing.
+template <int LANES, int TM, int TN, class T>
+__global__ __launch_bounds__(pairwise_threads) void pairwise_short_points(const T* __restrict__ a,
+                                                                          const T* __restrict__ b,
+                                                                          T* __restrict__ out,
+                                                                          size_t m, size_t n,
+                                                                          size_t d) {
+  constexpr int WIDTH = 16 / sizeof(T), BM = pairwise_threads / LANES * TM, BN = LANES * TN;
+  __shared__ Pack<T, WIDTH> a_tile[BM][pairwise_packs + 1], b_tile[BN][pairwise_packs + 1];
+  const unsigned tiles_across = (n + BN - 1) / BN;
+  const size_t top = size_t{blockIdx.x / tiles_across} * BM;
+  const size_t left = size_t{blockIdx.x % tiles_across} * BN;
+  const int row = threadIdx.x / LANES * TM, column = threadIdx.x % LANES;
+  load_points(a_tile, a + top * d, m - top, d, 0);
+  load_points(b_tile, b + left * d, n - left, d, 0);
+  __syncthreads();
+
+  Pack<T, WIDTH> of_b[TN];
+#pragma unroll
+  for (int j = 0; j < TN; ++j) of_b[j] = b_tile[column + j * LANES][0];
+  const int rows = min(m - top, size_t{BM}) - row, columns = min(n - left, size_t{BN}) - column;
+  out += (top + row) * n + left + column;
+#pragma unroll 2
+  for (int i = 0; i < min(rows, TM); ++i, out += n) {
+    const Pack<T, WIDTH> of_a = a_tile[row + i][0];
+#pragma unroll
+    for (int j = 0; j < TN; ++j) {
+      const T distance = root_of(add_squares(T{0}, of_a, of_b[j]));
       if (j * LANES < columns) out[j * LANES] = distance;
     }
   }

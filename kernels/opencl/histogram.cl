@@ -3,7 +3,8 @@
 // Many work-items add to one counter, so each addition must be atomic. Atomics on one address take
 // turns, and in global memory a turn is slow. So a group counts in local memory, and adds its
 // counts to the output once. docs/patterns.md explains each step.
-// The host defines what histogram_rule.cl asks for, and WIDTH, THREADS, LOADS and LOCAL_BINS.
+// The host defines what histogram_rule.cl asks for, and INTEGERS, WIDTH, THREADS, LOADS and
+// LOCAL_BINS.
 #include "common.cl"
 #include "histogram_rule.cl"
 

@@ -5,6 +5,7 @@
 // table has several copies of each, which take turns. The host defines the types T, REAL and MASK,
 // and LANES and INTEGERS.
 #include "common_cpu.cl"
+#include "histogram_rule.cl"
 
 typedef JOIN(REAL, LANES) RealVector;
 typedef JOIN(int, LANES) IntVector;
@@ -33,12 +34,6 @@ typedef union {
   uint at[BATCH];
 } Indices;
 
-typedef struct {
-  T low, high;
-  REAL scale, start, trusted;
-  int last;
-} BinRule;
-
 /// In bins from the lowest edge, give or take rounding.
 INLINE RealVector position_of(Vector x, BinRule rule) {
 #if !INTEGERS
@@ -46,15 +41,6 @@ INLINE RealVector position_of(Vector x, BinRule rule) {
 #else
   return TO_REALS(JOIN(as_uint, LANES)(x) - (uint)rule.low) * rule.scale + rule.start;
 #endif
-}
-
-/// The bin of `x`, by walking along the edges from a guess.
-INLINE int settle(T x, int bin, global const T* edges, int last) {
-#pragma unroll 1
-  while (x < edges[bin]) --bin;
-#pragma unroll 1
-  while (bin < last && x >= edges[bin + 1]) ++bin;
-  return bin;
 }
 
 INLINE IntVector bin_at(RealVector position, int last) {

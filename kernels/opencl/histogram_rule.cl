@@ -1,4 +1,4 @@
-// Which bin a value falls in. The host defines the types T and REAL, and INTEGERS.
+// Which bin a value falls in. The host defines the types T and REAL.
 
 /// The twin of `BinRule` in backends/core/histogram_bins.hpp, which explains it.
 typedef struct {

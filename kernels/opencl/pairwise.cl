@@ -60,6 +60,15 @@ INLINE void load_points(local Point* tile, int count, global const T* points, ul
   }
 }
 
+INLINE T add_squares(T squares, Pack a, Pack b) {
+#pragma unroll
+  for (int k = 0; k < WIDTH; ++k) {
+    const T difference = a.at[k] - b.at[k];
+    squares += difference * difference;
+  }
+  return squares;
+}
+
 // Tiled like a matrix product: a group keeps its points in local memory, and a work-item keeps
 // TM x TN accumulators in registers. Its columns lie LANES apart, so that stores coalesce at any
 // alignment, which is all that counts when the points have few coordinates.
@@ -93,13 +102,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
       for (int i = 0; i < TM; ++i) {
         const Pack of_a = {a_tile[row + i].packs[pack]};
 #pragma unroll
-        for (int k = 0; k < WIDTH; ++k) {
-#pragma unroll
-          for (int j = 0; j < TN; ++j) {
-            const T difference = of_a.at[k] - of_b[j].at[k];
-            squares[i][j] += difference * difference;
-          }
-        }
+        for (int j = 0; j < TN; ++j) squares[i][j] = add_squares(squares[i][j], of_a, of_b[j]);
       }
     }
   }
@@ -112,6 +115,37 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
 #pragma unroll
     for (int j = 0; j < TN; ++j) {
       const T distance = root_of(squares[i][j]);
+      if (j * LANES < columns) out[j * LANES] = distance;
+    }
+  }
+}
+
+// For points that fit in one pack. Each distance is stored as soon as it is known, so there are no
+// accumulators, and a compute unit holds three times the work-items to keep the stores flowing.
+kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_short_points(
+    global const T* restrict a, ulong a_offset, global const T* restrict b, ulong b_offset,
+    global T* restrict out, ulong out_offset, ulong m, ulong n, ulong d) {
+  local Point a_tile[BM], b_tile[BN];
+  a += a_offset, b += b_offset, out += out_offset;
+  const uint tiles_across = (n + BN - 1) / BN, self = get_local_id(0);
+  const ulong top = (ulong)((uint)get_group_id(0) / tiles_across) * BM;
+  const ulong left = (ulong)((uint)get_group_id(0) % tiles_across) * BN;
+  const int row = self / LANES * TM, column = self % LANES;
+  load_points(a_tile, BM, a + top * d, m - top, d, 0);
+  load_points(b_tile, BN, b + left * d, n - left, d, 0);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  Pack of_b[TN];
+#pragma unroll
+  for (int j = 0; j < TN; ++j) of_b[j].all = b_tile[column + j * LANES].packs[0];
+  const int rows = min(m - top, (ulong)BM) - row, columns = min(n - left, (ulong)BN) - column;
+  out += (top + row) * n + left + column;
+#pragma unroll 2
+  for (int i = 0; i < min(rows, TM); ++i, out += n) {
+    const Pack of_a = {a_tile[row + i].packs[0]};
+#pragma unroll
+    for (int j = 0; j < TN; ++j) {
+      const T distance = root_of(add_squares(0, of_a, of_b[j]));
       if (j * LANES < columns) out[j * LANES] = distance;
     }
   }
