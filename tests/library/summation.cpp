@@ -9,7 +9,6 @@ namespace triptych::testing {
 namespace {
 
 using bench::Array;
-using bench::elements;
 using Integers = std::vector<std::int32_t>;
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
