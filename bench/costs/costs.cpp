@@ -63,13 +63,16 @@ Costs::Costs(const Machine& machine, const std::vector<std::string>& ops,
       // Beside a GPU, OpenCL on the CPU would add many seconds of process starts and little news.
       const bool is_repeat =
           one.is_repeat || (one.op == "startup" && machine.is_second_to_a_gpu(device.info()));
+      // A CPU's driver compiles for a second at each cold start.
+      const bool is_slow =
+          ops.empty() && one.scope == "cold" && device.info().kind == DeviceKind::cpu;
       std::string name = fmt::format("{}/f32/{}/{}/{}/{}", one.op, to_string(one.size),
                                      device.info().id, one.variant, one.scope);
       const bool is_new =
           std::ranges::none_of(cases_, [&](auto& old) { return old.first == name; });
       if (is_new && allows(ops, one.op) && allows(selection.variants, one.variant) &&
           allows(selection.dtypes, DType::f32) && allows(scopes, one.scope) &&
-          (takes_repeats || !is_repeat)) {
+          (takes_repeats || !(is_repeat || is_slow))) {
         cases_.emplace_back(std::move(name), std::move(one));
       }
     }

@@ -56,7 +56,7 @@ Workload argsort_workload() {
           .input_shapes = one_input,
           .operations = [](const Shape&) { return 0.0; },
           .verify = verify,
-          .default_sizes = {.large = 1 << 28, .small = 1 << 22, .slow_variants = Shape(1 << 19)},
+          .default_sizes = {.large = 1 << 28, .small = 1 << 22, .slow_variants = Shape(1 << 18)},
           .awkward_sizes = {0, 1, 2, 33, 257, 1021, 4096, 4097, 8191, 16385, 40961, 140009},
           .depends_on_data = true};
 }

@@ -43,7 +43,7 @@ Workload transpose_workload() {
           .verify = verify,
           .default_sizes = {.large = {16384, 16384},
                             .small = {4096, 4096},
-                            .slow_variants = Shape(4096, 4096)},
+                            .slow_variants = Shape(2048, 2048)},
           .awkward_sizes = {{0, 0},
                             {0, 5},
                             {1, 1},
