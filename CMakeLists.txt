@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(triptych VERSION 1.0.0 LANGUAGES CXX
+project(triptych VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "CUDA, OpenCL and OpenMP behind one interface, compared on checked results")
 
 option(TRIPTYCH_BUILD_PROGRAMS "Build triptych and triptych-bench" ${PROJECT_IS_TOP_LEVEL})

@@ -13,7 +13,7 @@ if(TRIPTYCH_GIT_URL)
   FetchContent_Declare(triptych GIT_REPOSITORY ${TRIPTYCH_GIT_URL} GIT_TAG ${TRIPTYCH_GIT_TAG})
   FetchContent_MakeAvailable(triptych)
 else()
-  find_package(triptych 1.0 REQUIRED)
+  find_package(triptych 1.1 REQUIRED)
 endif()
 
 add_executable(client client.cpp)

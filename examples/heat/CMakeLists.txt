@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.22)
 project(heat LANGUAGES CXX)
 
 if(NOT TARGET triptych::triptych)
-  find_package(triptych 1.0 REQUIRED)
+  find_package(triptych 1.1 REQUIRED)
 endif()
 
 add_executable(heat heat.cpp)

@@ -1,0 +1,1 @@
+int answer(int count) { return 40 + count; }

@@ -1,0 +1,3 @@
+void reference(const float* in, float* out, int n) {
+  for (int i = 0; i < n; ++i) out[i] = 2 * in[i];
+}
