@@ -7,13 +7,17 @@
 
 namespace triptych::cuda {
 
-// One product a thread.
+// One product a thread, added up as in `sum_textbook`.
 template <class In, class Out>
 __global__ void dot_textbook(const In* x, const In* y, Out* out, size_t n) {
+  __shared__ Wide<In> totals[sum_threads];
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  const Wide<In> product = i < n ? static_cast<Wide<In>>(x[i]) * y[i] : 0;
-  const Wide<In> total = total_by_halving(product);
-  if (threadIdx.x == 0) out[blockIdx.x] = static_cast<Out>(total);
+  totals[threadIdx.x] = i < n ? static_cast<Wide<In>>(x[i]) * y[i] : 0;
+  for (unsigned active = sum_threads / 2; active > 0; active /= 2) {
+    __syncthreads();
+    if (threadIdx.x < active) totals[threadIdx.x] += totals[threadIdx.x + active];
+  }
+  if (threadIdx.x == 0) out[blockIdx.x] = static_cast<Out>(totals[0]);
 }
 
 // Many products a thread, with several 16-byte loads in flight, as in `sum_tuned`.

@@ -14,7 +14,8 @@ namespace triptych::cuda {
 
 using Count = unsigned long long;
 
-/// The twin of `BinRule` in backends/core/histogram_bins.hpp, which explains it.
+/// How to guess a value's bin; backends/core/histogram_bins.hpp makes it. A guess is surely right
+/// if its position lies within `trusted` of the middle of a bin.
 template <class T>
 struct BinRule {
   using Real = std::conditional_t<std::is_integral_v<T>, float, T>;
@@ -86,6 +87,10 @@ __device__ int bin_by_nearest_edge(T x, const BinRule<T>& rule, const T* edges) 
 // Several 16-byte loads are in flight for each thread. Bins that do not fit in shared memory are
 // split into windows: neighbouring blocks read the same elements, mostly from the cache, and each
 // counts those in its own window. One more counter takes all the others, which spares a branch.
+//
+//   bins      [  window 0  ][  window 1  ]
+//   tile 0      block 0       block 1
+//   tile 1      block 2       block 3
 template <int THREADS, int LOADS, int WIDTH, class T>
 __global__ __launch_bounds__(THREADS) void histogram_tuned(const T* __restrict__ in, Count* counts,
                                                            size_t n, BinRule<T> rule,

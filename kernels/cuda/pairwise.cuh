@@ -71,9 +71,13 @@ __device__ T add_squares(T squares, const Pack<T, WIDTH>& a, const Pack<T, WIDTH
 // TM x TN accumulators in registers. A thread's columns lie LANES apart, so that stores coalesce
 // at any alignment, which is all that counts when the points have few coordinates.
 //
-//            <------- LANES x TN ------->
-//     TM  |  t0 t1 t2 ... | t0 t1 t2 ... |
-//     TM  |  the next LANES threads      |
+// A tile of the output, with the thread that owns each distance, if LANES is 4 and TM = TN = 2:
+//
+//                   points of b
+//                0 1 2 3 0 1 2 3
+//   points of a  0 1 2 3 0 1 2 3
+//                4 5 6 7 4 5 6 7
+//                4 5 6 7 4 5 6 7
 template <int LANES, int TM, int TN, class T>
 __global__ __launch_bounds__(pairwise_threads, 2) void pairwise_tuned(const T* __restrict__ a,
                                                                       const T* __restrict__ b,

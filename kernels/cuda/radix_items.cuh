@@ -24,7 +24,9 @@ struct Coding {
   using Code = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
   static constexpr bool is_float = std::is_floating_point_v<T>;
   static constexpr Code sign = Code{1} << (8 * sizeof(T) - 1);
+  /// How many there are: one for each fraction but 0, which is the infinity.
   static constexpr Code negative_nans = (Code{1} << (std::numeric_limits<T>::digits - 1)) - 1;
+  /// The code of +0. It is also the count of codes from -inf to -0, and from +0 to +inf.
   static constexpr Code zero = sign - negative_nans;
   static constexpr Code first_nan = 2 * zero;
 
@@ -43,12 +45,13 @@ struct Coding {
     return key;
   }
 
-  /// -0 and the NaNs equal keys of other bits: their twins. This is the code that twins share.
-  __device__ static Code shared_by_twins(Code code) {
+  /// Some keys are equal though their bits differ: -0 and +0, and all NaNs. Each such group has one
+  /// canonical code, and its other codes are aliases.
+  __device__ static Code canonical(Code code) {
     if (!is_float) return code;
     return code == zero - 1 ? zero : code < first_nan ? code : first_nan;
   }
-  __device__ static bool has_twins(Code code) {
+  __device__ static bool is_alias(Code code) {
     return is_float && (code == zero - 1 || code >= first_nan);
   }
 };
@@ -61,8 +64,8 @@ struct KeyItem {
 
   __device__ static KeyItem of(T key, unsigned /*position*/) { return {Coding<T>::encode(key)}; }
   __device__ Result result() const { return Coding<T>::decode(code); }
-  __device__ bool has_twins() const { return Coding<T>::has_twins(code); }
-  __device__ auto exact_code() const { return Coding<T>::shared_by_twins(code); }
+  __device__ bool is_alias() const { return Coding<T>::is_alias(code); }
+  __device__ auto canonical_code() const { return Coding<T>::canonical(code); }
   __device__ bool may_follow_an_equal(KeyItem /*other*/) const { return true; }
 };
 
@@ -73,11 +76,11 @@ struct alignas(2 * sizeof(T)) PositionItem {
   typename Coding<T>::Code code, position;  // no padding, so that one instruction moves both
 
   __device__ static PositionItem of(T key, unsigned position) {
-    return {Coding<T>::shared_by_twins(Coding<T>::encode(key)), position};
+    return {Coding<T>::canonical(Coding<T>::encode(key)), position};
   }
   __device__ Result result() const { return static_cast<Result>(position); }
-  __device__ bool has_twins() const { return false; }
-  __device__ auto exact_code() const { return code; }
+  __device__ bool is_alias() const { return false; }
+  __device__ auto canonical_code() const { return code; }
   __device__ bool may_follow_an_equal(PositionItem other) const {
     return position >= other.position;
   }
@@ -118,7 +121,7 @@ struct RadixPass {
       static_cast<Item*>(out)[i] = item;
     }
   }
-  __device__ unsigned exact_digit(Item item) const { return digit_of(item.exact_code(), number); }
+  __device__ unsigned canonical_digit(Item item) const { return digit_of(item.canonical_code(), number); }
 };
 
 }  // namespace triptych::cuda

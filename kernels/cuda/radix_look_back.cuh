@@ -34,7 +34,10 @@ __device__ unsigned look_back(const volatile unsigned* column, int tile, CountIn
       counts += cells[i] - count_mark;
       --row;
     }
-    if (cells[0] == 0 && ++attempts > patience) counts += count_in(--row);
+    if (cells[0] == 0 && ++attempts > patience) {
+      counts += count_in(--row);
+      attempts = 0;  // counting takes far longer than waiting, so the next tile gets its chance
+    }
   }
 }
 

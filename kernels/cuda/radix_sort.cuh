@@ -17,8 +17,8 @@
 
 namespace triptych::cuda {
 
-/// Fills row 0 of every pass's table. A scan of sums is the sum of the scans, so each block scans
-/// its own counts. It has a thread for each digit.
+/// Fills row 0 of every pass's table with the scan of all keys' counts. Each block scans its own
+/// counts and adds the result, which comes to the same. It has a thread for each digit.
 template <class T>
 __global__ __launch_bounds__(radix) void radix_count(const T* __restrict__ keys, size_t n,
                                                      unsigned* tables, size_t table_size) {
@@ -28,7 +28,7 @@ __global__ __launch_bounds__(radix) void radix_count(const T* __restrict__ keys,
   __syncthreads();
 
   const auto count = [&](T key) {
-    const auto code = Coding<T>::shared_by_twins(Coding<T>::encode(key));
+    const auto code = Coding<T>::canonical(Coding<T>::encode(key));
 #pragma unroll
     for (int pass = 0; pass < PASSES; ++pass) atomicAdd(&counts[pass][digit_of(code, pass)], 1);
   };
@@ -90,7 +90,7 @@ __global__ __launch_bounds__(THREADS, BLOCKS) void radix_pass(const RadixPass<It
       unsigned count = 0;
 #pragma unroll 1
       for (unsigned i = late * Tile::SIZE; i < (late + 1) * Tile::SIZE; ++i)
-        count += pass.exact_digit(pass.load(i, pass.is_first())) == digit;
+        count += pass.canonical_digit(pass.load(i, pass.is_first())) == digit;
       return count;
     });
     *own_cell = end_mark + before + stretch.count;

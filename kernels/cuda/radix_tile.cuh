@@ -4,7 +4,7 @@
 //
 // The quick way is an atomic addition to the digit's counter. NVIDIA's GPUs serve the lanes of a
 // warp in order, but nothing promises that. So the result is checked, which costs one comparison
-// of neighbours. The check cannot tell twins apart, so a tile that has any goes the other way.
+// of neighbours. It goes by the bits, so a tile with a -0 or a NaN takes the other way.
 //
 // The careful way is a vote on each bit of the digit, which tells a lane its peers.
 #pragma once
@@ -44,8 +44,8 @@ struct RadixTile {
   unsigned counters[WARPS][radix];  ///< first a count, and then the next place in `sorted`
   unsigned shifts[radix];           ///< from a place in `sorted` to one in the output
   unsigned index;
-  /// Read from here, the number looks new to the compiler, which would otherwise keep each
-  /// counter's address in a register from the count to the ranking.
+  /// A copy, which the ranking reads. If it used the original, the compiler would see that it
+  /// needs the same counters as the counting, and spend a register on each one's address.
   int pass_number;
 
   __device__ unsigned* own_counters() { return counters[threadIdx.x / warp_size]; }
@@ -81,7 +81,7 @@ struct RadixTile {
 
   // The quick way, for a whole tile.
 
-  /// Returns whether an item has twins, in which case the counts are wrong.
+  /// Returns whether an item is an alias, in which case the counts are wrong.
   __device__ bool load_and_count(const Pass& pass, Item (&held)[ITEMS]) {
     if (pass.is_first()) {
 #pragma unroll
@@ -91,13 +91,13 @@ struct RadixTile {
       for (int row = 0; row < ITEMS; ++row) held[row] = pass.load(position(row), false);
     }
     clear_own_counters();
-    bool has_twins = false;
+    bool has_alias = false;
 #pragma unroll
     for (const Item item : held) {
       atomicAdd(&own_counters()[digit_of(item.code, pass.number)], 1);
-      has_twins |= item.has_twins();
+      has_alias |= item.is_alias();
     }
-    return has_twins;
+    return has_alias;
   }
 
   __device__ void rank_by_atomics(const Item (&held)[ITEMS]) {
@@ -151,14 +151,14 @@ struct RadixTile {
   __device__ void count_carefully(const Pass& pass) {
     clear_own_counters();
     for_each_row(pass, [&](Item item, bool has_item) {
-      if (has_item) atomicAdd(&own_counters()[pass.exact_digit(item)], 1);
+      if (has_item) atomicAdd(&own_counters()[pass.canonical_digit(item)], 1);
     });
   }
 
   __device__ void rank_by_votes(const Pass& pass) {
     const unsigned lane = threadIdx.x % warp_size;
     for_each_row(pass, [&](Item item, bool has_item) {
-      const unsigned digit = pass.exact_digit(item), peers = peers_of(digit, has_item);
+      const unsigned digit = pass.canonical_digit(item), peers = peers_of(digit, has_item);
       const unsigned place = own_counters()[digit] + __popc(peers & ((1U << lane) - 1));
       __syncwarp();
       const bool is_last_peer = peers >> lane == 1;
@@ -171,7 +171,7 @@ struct RadixTile {
   __device__ void store_carefully(const Pass& pass) const {
     const unsigned size = min(pass.n - index * SIZE, unsigned{SIZE});
     for (unsigned i = threadIdx.x; i < size; i += THREADS)
-      pass.store(shifts[pass.exact_digit(sorted[i])] + i, sorted[i], pass.is_last());
+      pass.store(shifts[pass.canonical_digit(sorted[i])] + i, sorted[i], pass.is_last());
   }
 };
 

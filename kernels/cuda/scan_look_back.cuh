@@ -72,8 +72,10 @@ __device__ LookBack<T> climb_tree(Node<T>* level, unsigned tile, T total) {
     const unsigned place = node % warp_size, eldest = node - place;
     T siblings = 0;
     const bool is_late = lane < place && !level[eldest + lane].await(siblings);
-    if (const unsigned late_lanes = __ballot_sync(whole_warp, is_late))
-      return {before, (eldest + __ffs(late_lanes)) * tiles_in_node - 1};
+    if (const unsigned late_lanes = __ballot_sync(whole_warp, is_late)) {
+      const unsigned late_node = eldest + __ffs(late_lanes) - 1;
+      return {before, (late_node + 1) * tiles_in_node - 1};  // its last tile publishes a node
+    }
     siblings = warp_total(siblings);
     before += siblings;
     total += siblings;

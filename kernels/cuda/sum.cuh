@@ -22,7 +22,7 @@ constexpr int sum_threads = 256;
 constexpr int sum_loads = 4;
 
 // One element a thread, added in pairs, then in pairs of pairs. The threads that work lie
-// scattered, so every warp stays busy to the end, with most of its lanes idle.
+// scattered, so a warp takes a step for a few of its lanes while the others idle.
 template <class In, class Out>
 __global__ void sum_interleaved(const In* in, Out* out, size_t n) {
   __shared__ Wide<In> totals[sum_threads];

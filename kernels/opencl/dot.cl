@@ -4,15 +4,19 @@
 // The host defines what sum.cl asks for.
 #include "sum.cl"
 
-// One product a work-item.
+// One product a work-item, added up as in `sum_textbook`.
 kernel void dot_textbook(global const T* x, ulong x_offset, global const T* y, ulong y_offset,
                          global OUT* out, ulong out_offset, ulong n) {
   local WIDE totals[THREADS];
   x += x_offset, y += y_offset, out += out_offset;
   const size_t i = get_global_id(0);
-  const WIDE product = i < n ? (WIDE)x[i] * y[i] : 0;
-  const WIDE total = total_by_halving(product, totals);
-  if (get_local_id(0) == 0) out[get_group_id(0)] = total;
+  const uint self = get_local_id(0);
+  totals[self] = i < n ? (WIDE)x[i] * y[i] : 0;
+  for (uint active = THREADS / 2; active > 0; active /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (self < active) totals[self] += totals[self + active];
+  }
+  if (self == 0) out[get_group_id(0)] = totals[0];
 }
 
 // Many products a work-item, with several 16-byte loads in flight, as in `sum_tuned`.

@@ -81,6 +81,10 @@ INLINE uint slot_of(T x, BinRule rule, global const T* restrict edges, uint firs
 // Several 16-byte loads are in flight for each work-item. Bins that do not fit in local memory are
 // split into windows: neighbouring groups read the same elements, mostly from the cache, and each
 // counts those in its own window. One more counter takes all the others, which spares a branch.
+//
+//   bins      [  window 0  ][  window 1  ]
+//   tile 0      group 0       group 1
+//   tile 1      group 2       group 3
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void histogram_tuned(
     global const T* restrict in, ulong in_offset, global long* counts, ulong counts_offset, ulong n,
     BinRule rule, global const T* restrict edges, uint window_bins, uint windows) {

@@ -73,9 +73,13 @@ INLINE T add_squares(T squares, Pack a, Pack b) {
 // TM x TN accumulators in registers. Its columns lie LANES apart, so that stores coalesce at any
 // alignment, which is all that counts when the points have few coordinates.
 //
-//            <------- LANES x TN ------->
-//     TM  |  t0 t1 t2 ... | t0 t1 t2 ... |
-//     TM  |  the next LANES work-items   |
+// A tile of the output, with the work-item that owns each distance, if LANES is 4 and TM = TN = 2:
+//
+//                   points of b
+//                0 1 2 3 0 1 2 3
+//   points of a  0 1 2 3 0 1 2 3
+//                4 5 6 7 4 5 6 7
+//                4 5 6 7 4 5 6 7
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
     global const T* restrict a, ulong a_offset, global const T* restrict b, ulong b_offset,
     global T* restrict out, ulong out_offset, ulong m, ulong n, ulong d) {

@@ -14,7 +14,9 @@
 //   -inf ... -0 +0 ... +inf  NaNs
 #define IS_FLOAT (FRACTION_BITS > 0)
 #define SIGN ((CODE)1 << (8 * sizeof(CODE) - 1))
+/// How many there are: one for each fraction but 0, which is the infinity.
 #define NEGATIVE_NANS (((CODE)1 << FRACTION_BITS) - 1)
+/// The code of +0. It is also the count of codes from -inf to -0, and from +0 to +inf.
 #define ZERO (SIGN - NEGATIVE_NANS)
 #define FIRST_NAN (2 * ZERO)
 
@@ -27,8 +29,9 @@ INLINE CODE decode(CODE code) {
   return IS_FLOAT && code < SIGN ? ~code : code ^ SIGN;
 }
 
-/// -0 and the NaNs equal keys of other bits: their twins. This is the code that twins share.
-INLINE CODE shared_by_twins(CODE code) {
+/// Some keys are equal though their bits differ: -0 and +0, and all NaNs. Each such group has one
+/// canonical code, and its other codes are aliases.
+INLINE CODE canonical(CODE code) {
   if (!IS_FLOAT) return code;
   return code == ZERO - 1 ? ZERO : min(code, FIRST_NAN);
 }
@@ -38,12 +41,12 @@ typedef JOIN(CODE, 2) Item;  // a code and a position, which one instruction mov
 typedef int Result;
 
 INLINE Item item_of(CODE key, uint position) {
-  return (Item)(shared_by_twins(encode(key)), (CODE)position);
+  return (Item)(canonical(encode(key)), (CODE)position);
 }
 INLINE CODE code_of(Item item) { return item.x; }
 INLINE Result result_of(Item item) { return item.y; }
-INLINE bool has_twins(Item item) { return false; }
-INLINE CODE exact_code(Item item) { return item.x; }
+INLINE bool is_alias(Item item) { return false; }
+INLINE CODE canonical_code(Item item) { return item.x; }
 INLINE bool may_follow_an_equal(Item item, Item other) { return (uint)item.y >= (uint)other.y; }
 #else
 typedef CODE Item;
@@ -52,8 +55,8 @@ typedef CODE Result;
 INLINE Item item_of(CODE key, uint position) { return encode(key); }
 INLINE CODE code_of(Item item) { return item; }
 INLINE Result result_of(Item item) { return decode(item); }
-INLINE bool has_twins(Item item) { return IS_FLOAT && (item == ZERO - 1 | item >= FIRST_NAN); }
-INLINE CODE exact_code(Item item) { return shared_by_twins(item); }
+INLINE bool is_alias(Item item) { return IS_FLOAT && (item == ZERO - 1 | item >= FIRST_NAN); }
+INLINE CODE canonical_code(Item item) { return canonical(item); }
 INLINE bool may_follow_an_equal(Item item, Item other) { return true; }
 #endif
 
@@ -87,4 +90,4 @@ INLINE void store(Pass pass, uint i, Item item, bool last) {
     ((global Item*)pass.out)[i] = item;
   }
 }
-INLINE uint exact_digit(Pass pass, Item item) { return digit_of(exact_code(item), pass.number); }
+INLINE uint canonical_digit(Pass pass, Item item) { return digit_of(canonical_code(item), pass.number); }

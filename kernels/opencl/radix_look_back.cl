@@ -17,7 +17,7 @@ INLINE uint count_in(Pass pass, uint tile, uint digit) {
   uint count = 0;
 #pragma unroll 1
   for (uint i = tile * SIZE; i < (tile + 1) * SIZE; ++i)
-    count += exact_digit(pass, load(pass, i, is_first(pass))) == digit;
+    count += canonical_digit(pass, load(pass, i, is_first(pass))) == digit;
   return count;
 }
 
@@ -38,6 +38,9 @@ INLINE uint look_back(Pass pass, global uint* table, int tile, uint digit) {
       counts += cells[i] - COUNT_MARK;
       --row;
     }
-    if (cells[0] == 0 && ++attempts > PATIENCE) counts += count_in(pass, --row, digit);
+    if (cells[0] == 0 && ++attempts > PATIENCE) {
+      counts += count_in(pass, --row, digit);
+      attempts = 0;  // counting takes far longer than waiting, so the next tile gets its chance
+    }
   }
 }

@@ -17,13 +17,13 @@
 #define LOADS 16
 
 INLINE void count_digits(local uint (*counts)[RADIX], CODE key) {
-  const CODE code = shared_by_twins(encode(key));
+  const CODE code = canonical(encode(key));
 #pragma unroll
   for (int pass = 0; pass < PASSES; ++pass) atomic_add(&counts[pass][digit_of(code, pass)], 1);
 }
 
-/// Fills row 0 of every pass's table. A scan of sums is the sum of the scans, so each group scans
-/// its own counts.
+/// Fills row 0 of every pass's table with the scan of all keys' counts. Each group scans its own
+/// counts and adds the result, which comes to the same.
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void radix_count(
     global const CODE* restrict keys, ulong keys_offset, ulong n, global uint* tables,
     ulong tables_offset, ulong table_size) {
@@ -65,21 +65,21 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void radix_pass(
     global const char* in, ulong in_offset, global char* out, ulong out_offset, uint n, int number,
     global uint* table, ulong table_offset, global uint* next_tile, ulong next_tile_offset) {
   local Tile tile;
-  local uint twins_flag, one_digit_flag, disorder_flag;
+  local uint alias_flag, one_digit_flag, disorder_flag;
   const Pass pass = {in + in_offset, out + out_offset, n, number};
   table += table_offset, next_tile += next_tile_offset;
   // Tiles are handed out as groups start, so that a group waits only for those that are running.
   if (get_local_id(0) == 0) {
     tile.index = atomic_inc(next_tile);
     tile.pass_number = number;
-    twins_flag = one_digit_flag = disorder_flag = 0;
+    alias_flag = one_digit_flag = disorder_flag = 0;
   }
   clear_own_counters(&tile);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   Item held[ITEMS];
   const bool is_whole = n - tile.index * SIZE >= SIZE;
-  const bool is_careful = sync_or(&twins_flag, !is_whole || load_and_count(&tile, pass, held));
+  const bool is_careful = sync_or(&alias_flag, !is_whole || load_and_count(&tile, pass, held));
   if (is_careful) {
     count_carefully(&tile, pass);
     barrier(CLK_LOCAL_MEM_FENCE);

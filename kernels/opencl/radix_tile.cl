@@ -4,7 +4,7 @@
 //
 // The quick way is an atomic addition to the digit's counter. NVIDIA's GPUs serve the lanes of a
 // warp in order, but nothing promises that. So the result is checked, which costs one comparison
-// of neighbours. The check cannot tell twins apart, so a tile that has any goes the other way.
+// of neighbours. It goes by the bits, so a tile with a -0 or a NaN takes the other way.
 //
 // The careful way tells each lane its peers. A warp is here any 32 neighbouring work-items: only
 // the speed depends on the hardware's having warps.
@@ -17,7 +17,7 @@
 #define SIZE (THREADS * ITEMS)
 /// The loads or atomics that a work-item has under way at a time.
 #define BATCH 4
-/// Each barrier in the text slows a CPU's compiler down.
+/// An unrolled batch repeats its barriers, and a CPU's compiler takes long over each one.
 #define CAREFUL_BATCH (NVIDIA ? BATCH : 1)
 
 /// The items of one digit, within the sorted tile.
@@ -31,8 +31,8 @@ typedef struct {
   uint shifts[RADIX];           ///< from a place in `sorted` to one in the output
   uint sums[THREADS];
   uint index;
-  /// Read from here, the number looks new to the compiler, which would otherwise keep each
-  /// counter's address in a register from the count to the ranking.
+  /// A copy, which the ranking reads. If it used the original, the compiler would see that it
+  /// needs the same counters as the counting, and spend a register on each one's address.
   int pass_number;
 } Tile;
 
@@ -106,7 +106,7 @@ INLINE Stretch scan_counts(local Tile* tile) {
 
 // The quick way, for a whole tile.
 
-/// Returns whether an item has twins, in which case the counts are wrong.
+/// Returns whether an item is an alias, in which case the counts are wrong.
 INLINE bool load_and_count(local Tile* tile, Pass pass, Item* held) {
   const ulong first = position(tile, 0);
   if (is_first(pass)) {
@@ -116,13 +116,13 @@ INLINE bool load_and_count(local Tile* tile, Pass pass, Item* held) {
 #pragma unroll
     for (int row = 0; row < ITEMS; ++row) held[row] = load(pass, first + row * WARP_SIZE, false);
   }
-  bool any_has_twins = false;
+  bool has_alias = false;
 #pragma unroll
   for (int row = 0; row < ITEMS; ++row) {
     atomic_add(&own_counters(tile)[digit_of(code_of(held[row]), pass.number)], 1);
-    any_has_twins |= has_twins(held[row]);
+    has_alias |= is_alias(held[row]);
   }
-  return any_has_twins;
+  return has_alias;
 }
 
 INLINE void rank_by_atomics(local Tile* tile, const Item* held) {
@@ -175,7 +175,7 @@ INLINE void count_carefully(local Tile* tile, Pass pass) {
 #pragma unroll
     for (int i = 0; i < CAREFUL_BATCH; ++i) {
       if (position(tile, first + i) < pass.n)
-        atomic_add(&own_counters(tile)[exact_digit(pass, items[i])], 1);
+        atomic_add(&own_counters(tile)[canonical_digit(pass, items[i])], 1);
     }
   }
 }
@@ -188,7 +188,7 @@ INLINE void rank_by_votes(local Tile* tile, Pass pass) {
 #pragma unroll
     for (int i = 0; i < CAREFUL_BATCH; ++i) {
       const bool has_item = position(tile, first + i) < pass.n;
-      const uint digit = exact_digit(pass, items[i]), peers = peers_of(tile, digit, has_item);
+      const uint digit = canonical_digit(pass, items[i]), peers = peers_of(tile, digit, has_item);
       const uint place = own_counters(tile)[digit] + popcount(peers & ((1U << own_lane()) - 1));
       sync_warp();
       const bool is_last_peer = has_item && peers >> own_lane() == 1;
@@ -203,6 +203,6 @@ INLINE void store_carefully(local const Tile* tile, Pass pass) {
   const uint size = min(pass.n - tile->index * SIZE, (uint)SIZE);
   for (uint i = get_local_id(0); i < size; i += THREADS) {
     const Item item = tile->sorted[i];
-    store(pass, tile->shifts[exact_digit(pass, item)] + i, item, is_last(pass));
+    store(pass, tile->shifts[canonical_digit(pass, item)] + i, item, is_last(pass));
   }
 }

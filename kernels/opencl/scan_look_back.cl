@@ -82,8 +82,9 @@ INLINE T climb_tree(global Node* level, uint tile, T total, local LookBack* foun
     const uint place = node % CHILDREN, eldest = node - place;
     for (uint child = self; child < CHILDREN; child += THREADS) {
       T sibling = 0;
+      const uint publisher = (eldest + child + 1) * tiles_in_node - 1;  // the sibling's last tile
       if (child < place && !await(level + eldest + child, &sibling))
-        atomic_min(&found->late_tile, (eldest + child + 1) * tiles_in_node - 1);
+        atomic_min(&found->late_tile, publisher);
       found->siblings[child] = sibling;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -5,19 +5,8 @@
 // The host defines the types T, BATCH, WIDE and OUT, and THREADS, LOADS, WIDTH and NVIDIA.
 #include "common.cl"
 
-/// The total of the group: half of its work-items add the other half's values, and so on.
-WIDE total_by_halving(WIDE value, local WIDE* totals) {
-  const uint self = get_local_id(0);
-  totals[self] = value;
-  for (uint active = THREADS / 2; active > 0; active /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (self < active) totals[self] = value += totals[self + active];
-  }
-  return value;
-}
-
 // One element a work-item, added in pairs, then in pairs of pairs. Those that work lie scattered,
-// so every warp stays busy to the end, with most of its lanes idle.
+// so a warp takes a step for a few of its lanes while the others idle.
 kernel void sum_interleaved(global const T* in, ulong in_offset, global OUT* out, ulong out_offset,
                             ulong n) {
   local WIDE totals[THREADS];
@@ -32,14 +21,31 @@ kernel void sum_interleaved(global const T* in, ulong in_offset, global OUT* out
   if (self == 0) out[get_group_id(0)] = totals[0];
 }
 
-// Sequential addressing, in which whole warps fall idle together.
+// Sequential addressing: the first half of the work-items add the other half's values, and so on.
+// Whole warps fall idle together.
 kernel void sum_textbook(global const T* in, ulong in_offset, global OUT* out, ulong out_offset,
                          ulong n) {
   local WIDE totals[THREADS];
   in += in_offset, out += out_offset;
   const size_t i = get_global_id(0);
-  const WIDE total = total_by_halving(i < n ? in[i] : 0, totals);
-  if (get_local_id(0) == 0) out[get_group_id(0)] = total;
+  const uint self = get_local_id(0);
+  totals[self] = i < n ? in[i] : 0;
+  for (uint active = THREADS / 2; active > 0; active /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (self < active) totals[self] += totals[self + active];
+  }
+  if (self == 0) out[get_group_id(0)] = totals[0];
+}
+
+/// The loop of `sum_textbook`. Work-item 0 gets the total of the group's values.
+WIDE total_by_halving(WIDE value, local WIDE* totals) {
+  const uint self = get_local_id(0);
+  totals[self] = value;
+  for (uint active = THREADS / 2; active > 0; active /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (self < active) totals[self] = value += totals[self + active];
+  }
+  return value;
 }
 
 /// Half of the textbook's work-items do nothing but load. With two elements each, all of them add.
