@@ -115,8 +115,9 @@ void check_bins(DType dtype, const Options& options) {
   if (!std::isfinite(span) || (span > 1 && !(is_normal(span) && is_normal(1 / edges.width()))))
     reject("the range {},{} is too wide for {}; narrow it", low, high, name_of(dtype));
   if (!is_normal(edges.width()) || !edges.are_distinct()) {
-    reject("{} cannot tell {} bins apart in the range {},{}; use fewer bins or a wider range",
-           name_of(dtype), options.bins, low, high);
+    reject("{} cannot tell {} bins apart in the range {},{}; use fewer bins or a wider range{}",
+           name_of(dtype), options.bins, low, high,
+           dtype == DType::f32 ? ", or compute in f64" : "");
   }
 }
 

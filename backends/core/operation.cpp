@@ -63,7 +63,7 @@ double detail::parse_parameter(std::string_view name, std::string_view text) {
   double value = 0;
   const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
   if (problem != std::errc() || end != text.end()) {
-    reject("--{} is '{}'; give one number, such as 1.5", name, text);
+    reject("--{} is '{}'; give one number, in digits", name, text);
   }
   return value;
 }

@@ -105,8 +105,11 @@ Plan make_plan(const Machine& machine, const Selection& selection, const Estimat
   if (plan.cases.empty() && !plan.skipped.empty()) {
     reject("no case can run. {}: {}", plan.skipped.begin()->first, plan.skipped.begin()->second);
   }
-  if (plan.cases.empty())
-    reject("no variant matches these options; `triptych list` shows what there is");
+  if (plan.cases.empty()) {
+    reject(
+        "no variant matches this operation, type and device; `triptych list` shows each variant's "
+        "types");
+  }
 
   plan.notes = notes_on_unmatched(machine, selection, plan.cases);
   for (const auto& [device, problem] : clock_problems) {

@@ -47,7 +47,7 @@ DType type_for_integers(Op op, const InputArrays& inputs, const Options& options
   if (const auto exact = exact_type_for(op, integers, options)) return *exact;
   reject(
       "{} holds {}, and the values or their results may pass 2^53, where no type here is exact; "
-      "pass --dtype f64 to round them",
+      "pass --dtype f64 to round them, which may make neighbours equal",
       inputs[0]->header().name, inputs[0]->header().type.name());
 }
 
@@ -65,8 +65,9 @@ InputArrays open_operands(Op op, const std::vector<std::string>& paths,
       inputs.push_back(open_array(InputFile(paths[i]), options[i]));
     }
   } else {
-    reject("{} takes {} input file(s), but got {}; name the output with -o", info.name,
-           info.input_count, paths.size());
+    const bool too_many = paths.size() > info.input_count;
+    reject("{} takes {} input file(s), but got {}; {}", info.name, info.input_count, paths.size(),
+           too_many ? "name the output with -o" : "one file may be named twice");
   }
   for (const auto& input : inputs) {
     if (input->header().is_image() && !info.filters_images) {

@@ -159,6 +159,7 @@ class Refusals(RunTest):
             ("histogram b.npy --range 0,1 --bins 2.5", "a whole number"),
             ("histogram b.npy --range 1,0", "the lower first"),
             ("histogram b.npy --range 1", "its two ends"),
+            ("histogram b.npy --range (0,1)", "as in 0,255"),
             ("histogram b.npy --range -inf,nan", "two finite numbers"),
             ("histogram b.npy --range 1e9,1e9", "cannot tell 10 bins apart"),
             ("pairwise a.npy c.npy", "the points have 3 and 2 coordinates"),
@@ -168,6 +169,8 @@ class Refusals(RunTest):
             ("dot large.npy large.npy", "the sum of the products is"),
             ("argsort a.npy", "needs one dimension"),
             ("axpy b.npy b.npy --alpha two", "give one number"),
+            ("axpy b.npy b.npy --alpha 1e50", "which f32 cannot hold"),
+            ("pairwise a.npy", "one file may be named twice"),
             ("sum b.npy --exclusive", "leave out --exclusive"),
         ]:
             with self.subTest(words):

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <limits>
+
 #include "backends/core/description.hpp"
 
 namespace triptych::detail {
@@ -12,6 +15,13 @@ Parameter alpha() {
           .test_values = {"0", "-2.7"}};
 }
 
+Layout scaled_sum(std::span<const Layout> inputs, const Options& options) {
+  const bool overflows = inputs[0].dtype == DType::f32 && std::isfinite(options.alpha) &&
+                         std::fabs(options.alpha) > std::numeric_limits<float>::max();
+  if (overflows) reject("alpha is {}, which f32 cannot hold; compute in f64", options.alpha);
+  return like_the_inputs(inputs, options);
+}
+
 const Described axpy({.op = Op::axpy,
                       .name = "axpy",
                       .meaning = "alpha * x + y",
@@ -19,7 +29,7 @@ const Described axpy({.op = Op::axpy,
                       .dtypes = {DType::f32, DType::f64},
                       .access = Access::element_wise,
                       .parameters = {alpha()},
-                      .output = like_the_inputs});
+                      .output = scaled_sum});
 
 }  // namespace
 }  // namespace triptych::detail

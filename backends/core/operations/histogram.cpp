@@ -15,7 +15,8 @@ void set_bins(Options& options, std::string_view text) {
 
 void set_range(Options& options, std::string_view text) {
   const std::size_t comma = text.find(',');
-  if (comma == std::string_view::npos || comma != text.rfind(','))
+  const bool has_brackets = text.find_first_of("()[]") != std::string_view::npos;
+  if (comma == std::string_view::npos || comma != text.rfind(',') || has_brackets)
     reject("range is '{}'; give its two ends, as in 0,255", text);
   std::string_view high = text.substr(comma + 1);
   while (high.starts_with(' ')) high.remove_prefix(1);
