@@ -121,7 +121,9 @@ struct RadixPass {
       static_cast<Item*>(out)[i] = item;
     }
   }
-  __device__ unsigned canonical_digit(Item item) const { return digit_of(item.canonical_code(), number); }
+  __device__ unsigned canonical_digit(Item item) const {
+    return digit_of(item.canonical_code(), number);
+  }
 };
 
 }  // namespace triptych::cuda

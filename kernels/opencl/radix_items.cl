@@ -90,4 +90,6 @@ INLINE void store(Pass pass, uint i, Item item, bool last) {
     ((global Item*)pass.out)[i] = item;
   }
 }
-INLINE uint canonical_digit(Pass pass, Item item) { return digit_of(canonical_code(item), pass.number); }
+INLINE uint canonical_digit(Pass pass, Item item) {
+  return digit_of(canonical_code(item), pass.number);
+}
