@@ -22,14 +22,23 @@ struct CompareArguments {
 };
 
 bench::Selection selection_of(const CompareArguments& arguments) {
-  return {.ops = parse_each(arguments.ops, parse_op),
-          .variants = arguments.variants,
-          .dtypes = parse_each(arguments.dtypes, parse_dtype),
-          .sizes = parse_each(arguments.sizes, parse_size),
-          .scopes = parse_each(arguments.scopes, bench::parse_scope),
-          .data = parse_each(arguments.data, bench::parse_data),
-          .every_variant = arguments.full,
-          .sweep = arguments.full};
+  bench::Selection selection{.ops = parse_each(arguments.ops, parse_op),
+                             .variants = arguments.variants,
+                             .dtypes = parse_each(arguments.dtypes, parse_dtype),
+                             .scopes = parse_each(arguments.scopes, bench::parse_scope),
+                             .data = parse_each(arguments.data, bench::parse_data),
+                             .every_variant = arguments.full,
+                             .sweep = arguments.full};
+  for (const std::string_view word : arguments.sizes) {
+    const std::size_t sign = word.find('=');
+    if (sign == std::string_view::npos) {
+      selection.sizes.push_back(parse_size(word));
+    } else {
+      const Op op = parse_op(word.substr(0, sign));
+      selection.own_sizes[op].push_back(parse_size(word.substr(sign + 1)));
+    }
+  }
+  return selection;
 }
 
 /// What a crash or a kill leaves. It is not results.json, which may hold an earlier, whole run.
@@ -94,7 +103,8 @@ Command compare_command() {
             "Variants (default: all of a named operation, and else a selection)"},
            {"--dtype", &arguments->dtypes, "f32, f64, i32, f16, bf16 (default: f32)"},
            {"--size", &arguments->sizes,
-            "Counts such as 1e6 or 2^20, or shapes such as 512x512x512 (default: by device)"},
+            "Counts such as 1e6 or 2^20, or shapes such as 512x512x512; OP=SIZE is for one "
+            "operation (default: by device)"},
            {"--scope", &arguments->scopes, "kernel, end-to-end, pinned (default: the first two)"},
            {"--data", &arguments->data,
             "For the sorts and histogram: random, sorted, reversed, equal, few (default: random)"},

@@ -22,6 +22,7 @@ README_FIGURES = re.compile(r"(?<=<!-- figures -->\n).*?(?=<!-- /figures -->)", 
 CHARTS = "figures-charts"
 CHART_LINK = re.compile(r"!\[(.*)\]\(run-charts/(.*)\.svg\)\n")
 OUT_OPTION = re.compile(r" --out[ =]\S+")
+OWN_SIZE = re.compile(r"--size \S*\w=\d")
 TABLE_CAPTION = re.compile(r"(?m)^\*([^*\n]+)\*$")
 
 # What the page takes from a run of every operation, and from a further run of a few.
@@ -44,6 +45,7 @@ class Run:
     cpu: str | None
     sections: dict[str, str]  # by heading; the first screen is under ""
     charts: dict[str, str]
+    cases: list[dict[str, str]]  # the rows of its CSV
 
     def is_further(self) -> bool:
         return "--op" in self.command
@@ -52,12 +54,22 @@ class Run:
         return " with ".join(filter(None, [self.gpu, self.cpu])) + ("" if self.gpu else ", no GPU")
 
 
+def rows_of(file: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(file.read_text("utf-8").splitlines()))
+
+
+def microseconds(seconds: str) -> str:
+    return f"{float(seconds) * 1e6:,.1f} µs"
+
+
 def report_on(file: Path, program: Path) -> Run:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        command: list[str | Path] = [program, "report", file, "-o", folder / "run.md"]
-        if status := subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
-            sys.exit(status)
+        for output in ["run.md", "run.csv"]:
+            command: list[str | Path] = [program, "report", file, "-o", folder / output]
+            if status := subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
+                sys.exit(status)
+        cases = rows_of(folder / "run.csv")
         page = OUT_OPTION.sub("", (folder / "run.md").read_text("utf-8"))
         drawn = {svg.stem: svg.read_text("utf-8") for svg in folder.rglob("*.svg")}
 
@@ -83,7 +95,8 @@ def report_on(file: Path, program: Path) -> Run:
     first_screen, *rest = re.split(r"(?m)^## (.*)\n\n", page.split("\n\n", 1)[1])
     sections = {"": first_screen} | dict(zip(rest[::2], rest[1::2], strict=True))
     command_line = OUT_OPTION.sub("", context.get("triptych_command", ""))
-    return Run(file.stem, command_line, hardware.get("gpu"), hardware.get("cpu"), sections, charts)
+    gpu, cpu = hardware.get("gpu"), hardware.get("cpu")
+    return Run(file.stem, command_line, gpu, cpu, sections, charts, cases)
 
 
 def main_run_parts(run: Run) -> list[str]:
@@ -94,18 +107,48 @@ def main_run_parts(run: Run) -> list[str]:
     return parts
 
 
+def time_cell(cases: list[dict[str, str]]) -> str:
+    """The fastest of them, with its name if it is a library, and its mark if it has one."""
+    if not cases:
+        return "-"
+    case = min(cases, key=lambda each: float(each["median_seconds"]))
+    notes = [case["variant"]] if case["variant_kind"] == "yardstick" else []
+    notes += [] if case["timing"] == "ok" else [case["timing"]]
+    return microseconds(case["median_seconds"]) + (f" ({', '.join(notes)})" if notes else "")
+
+
+def table_of_times(run: Run) -> str:
+    problems: dict[tuple[str, ...], list[dict[str, str]]] = {}
+    for case in run.cases:
+        if case["median_seconds"] and case["scope"] == "kernel":
+            problems.setdefault((case["op"], case["dtype"], case["shape"]), []).append(case)
+    devices = sorted({case["device"] for case in run.cases})
+    rows = [["operation", "data", "size", *devices, "fastest library"]]
+    rows.append(["---", "---", *["---:"] * (len(devices) + 2)])
+    for problem, cases in problems.items():
+        tuned = [case for case in cases if case["variant"] == "tuned"]
+        ours = [time_cell([case for case in tuned if case["device"] == each]) for each in devices]
+        theirs = time_cell([case for case in cases if case["variant_kind"] == "yardstick"])
+        rows.append([*problem, *ours, theirs])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
 def further_run_parts(run: Run) -> list[str]:
+    command = f"```sh\n{run.command}\n```"
+    if OWN_SIZE.search(run.command):
+        method = "The median time of `tuned`, with the data on the device."
+        return ["### Operation by operation", command, method, table_of_times(run)]
     heading = next((each for each in FURTHER_SECTIONS if each in run.sections), None)
     if heading is None:
         sys.exit(f"{run.name}.json gives none of {FURTHER_SECTIONS}; see docs/report.md")
-    return [f"### {heading}", f"```sh\n{run.command}\n```", run.sections[heading]]
+    return [f"### {heading}", command, run.sections[heading]]
 
 
 def python_parts(file: Path) -> list[str]:
-    rows = list(csv.DictReader(file.read_text("utf-8").splitlines()))
+    rows = rows_of(file)
     lines = ["| work | size | Triptych | beside | its time |", "| --- | ---: | ---: | --- | ---: |"]
     for row in rows:
-        ours, theirs = (f"{float(row[key]) * 1e6:,.1f} µs" for key in ["seconds", "beside_seconds"])
+        ours, theirs = microseconds(row["seconds"]), microseconds(row["beside_seconds"])
         lines.append(f"| {row['work']} | {row['size']} | {ours} | {row['beside']} | {theirs} |")
     method = (
         f"On {rows[0]['setting']}, by [bench/python_calls.py](../bench/python_calls.py). "

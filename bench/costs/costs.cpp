@@ -36,7 +36,8 @@ std::vector<CostCase> cases_on(Compute& compute, const Selection& selection) {
 
 bool selects_nothing(const Selection& selection) {
   return selection.ops.empty() && selection.variants.empty() && selection.dtypes.empty() &&
-         selection.sizes.empty() && selection.scopes.empty() && selection.data.empty();
+         selection.sizes.empty() && selection.own_sizes.empty() && selection.scopes.empty() &&
+         selection.data.empty();
 }
 
 }  // namespace

@@ -28,18 +28,28 @@ void check_variant_names(const Machine& machine, const Selection& selection) {
   }
 }
 
-void check_sizes(const Selection& selection) {
-  for (const Shape& size : selection.sizes) {
+void check_not_empty(const std::vector<Shape>& sizes) {
+  for (const Shape& size : sizes) {
     if (size.size() == 0) reject("size {} has no elements to time; use 1 or more", to_string(size));
   }
-  for (const Op op : selection.ops) {
-    const Workload& workload = workload_of(op);
-    const auto suits = [&](const Shape& size) { return workload.size_for(size).has_value(); };
-    if (!selection.sizes.empty() && std::ranges::none_of(selection.sizes, suits)) {
-      reject("size {} does not suit {}; give a count of elements, or a shape like {}",
-             to_string(selection.sizes[0]), name_of(op), to_string(workload.default_sizes.small));
-    }
+}
+
+void check_one_suits(const std::vector<Shape>& sizes, Op op) {
+  const Workload& workload = workload_of(op);
+  const auto suits = [&](const Shape& size) { return workload.size_for(size).has_value(); };
+  if (!sizes.empty() && std::ranges::none_of(sizes, suits)) {
+    reject("size {} does not suit {}; give a count of elements, or a shape like {}",
+           to_string(sizes[0]), name_of(op), to_string(workload.default_sizes.small));
   }
+}
+
+void check_sizes(const Selection& selection) {
+  check_not_empty(selection.sizes);
+  for (const auto& [op, sizes] : selection.own_sizes) {
+    check_not_empty(sizes);
+    check_one_suits(sizes, op);
+  }
+  for (const Op op : selection.ops) check_one_suits(selection.for_operation(op).sizes, op);
 }
 
 void check_data(const Selection& selection) {
@@ -71,10 +81,16 @@ std::vector<std::string> notes_on_unmatched(const Machine& machine, const Select
     expect(name_of(dtype), [&](const Case& one) { return one.problem.dtype == dtype; });
   for (const std::string& variant : selection.variants)
     expect(variant, [&](const Case& one) { return one.options.variant == variant; });
-  for (const Shape& size : selection.sizes) {
-    expect("size " + to_string(size), [&](const Case& one) {
-      return workload_of(one.problem.op).size_for(size) == one.problem.size;
-    });
+  const auto has_size = [](const Case& one, const Shape& size) {
+    return workload_of(one.problem.op).size_for(size) == one.problem.size;
+  };
+  for (const Shape& size : selection.sizes)
+    expect("size " + to_string(size), [&](const Case& one) { return has_size(one, size); });
+  for (const auto& [op, sizes] : selection.own_sizes) {
+    for (const Shape& size : sizes) {
+      expect(fmt::format("size {}={}", name_of(op), to_string(size)),
+             [&](const Case& one) { return one.problem.op == op && has_size(one, size); });
+    }
   }
   return notes;
 }
@@ -95,10 +111,11 @@ Plan make_plan(const Machine& machine, const Selection& selection, const Estimat
   Plan plan;
   for (const Workload& workload : workloads()) {
     if (!includes(selection.ops, workload.op)) continue;
+    const Selection own = selection.for_operation(workload.op);
     for (const DType dtype : std::set(dtypes.begin(), dtypes.end())) {
       for (const Data data : std::set(kinds_of_data.begin(), kinds_of_data.end())) {
         if (data != Data::random && !workload.depends_on_data) continue;
-        plan_operation({machine, selection, estimate, clock_problems, workload, dtype, data}, plan);
+        plan_operation({machine, own, estimate, clock_problems, workload, dtype, data}, plan);
       }
     }
   }

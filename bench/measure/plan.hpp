@@ -17,12 +17,21 @@ struct Selection {
   std::vector<std::string> variants{};
   std::vector<DType> dtypes{};
   std::vector<Shape> sizes{};
+  /// An operation that has some takes these instead.
+  std::map<Op, std::vector<Shape>> own_sizes{};
   std::vector<Scope> scopes{};
   std::vector<Data> data{};
   /// Includes the variants that OpenCL on a CPU is slow to compile.
   bool every_variant = false;
   /// Adds smaller sizes, for the charts against size.
   bool sweep = false;
+
+  /// With `sizes` as they hold for that operation.
+  Selection for_operation(Op op) const {
+    Selection narrowed = *this;
+    if (own_sizes.contains(op)) narrowed.sizes = own_sizes.at(op);
+    return narrowed;
+  }
 
   /// Whether it is a survey of all operations, which must be quick and so leaves much out.
   bool is_survey() const {

@@ -57,6 +57,16 @@ class Compare(CompareTest):
         shapes = {name.split("/")[2] for name in repetitions_by_case(results)}
         self.assertLess({"1024x256", "90x7", "32x32x3"}, shapes)
 
+    def test_an_operation_with_sizes_of_its_own_takes_no_others(self):
+        words = "--device openmp --op add,sum,matmul --variant tuned --size"
+        results = self.compare(*words.split(), "64,matmul=8x9x10,matmul=16,sum=3x5")
+        self.assertEqual(
+            {name.split("/openmp")[0] for name in repetitions_by_case(results)},
+            {"add/f32/64", "sum/f32/3x5", "matmul/f32/8x9x10", "matmul/f32/4x4x4"},
+        )
+        notes = self.triptych("compare", *words.split(), "64,sort=9").stderr
+        self.assertIn("size sort=9 has no case", notes)
+
     def test_other_data_than_random_is_part_of_the_name(self):
         words = "--device openmp --op sort,histogram,sum --variant tuned --size 999"
         results = self.compare(*words.split(), "--data", "random,few")
@@ -194,6 +204,8 @@ class Compare(CompareTest):
             (("--data", "skewed"), "unknown data 'skewed'"),
             (("--op", "sum", "--data", "few"), "only for sort, histogram, argsort"),
             (("--op", "histogram", "--size", "9x99999999"), "bins is 99999999"),
+            (("--size", "matmul=8x8"), "does not suit matmul"),
+            (("--size", "divide=8"), "unknown operation 'divide'"),
             (("--size", "lots"), "is not a size"),
             (("--size", "1.000"), "is not a size"),
             (("--size", "1,024"), "leading zero"),

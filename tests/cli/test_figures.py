@@ -79,6 +79,21 @@ class UpdateFigures(CommandTest):
         self.assertNotIn("elsewhere", section)
         self.assertRegex(section, rf"(?s)^\n### Beside a copy\n.*{command}.*\| 2x500 \| 1.50× \|")
 
+    def test_a_run_with_sizes_for_each_operation_gives_its_times(self):
+        results = self.folder / "docs/results"
+        results.mkdir(parents=True)
+        (self.folder / "README.md").write_text("<!-- figures -->\n<!-- /figures -->\n")
+        gpu_machine().save(results / "gpu.json")
+        run = Results(triptych_command="triptych compare --op copy,sort --size 500,copy=9")
+        run.add("copy/f32/9/cuda:0/tuned/kernel", 1).add("sort/f32/500/cuda:0/tuned/kernel", 2)
+        run.add("sort/f32/500/cuda:0/cub/kernel", 4, kind="yardstick")
+        run.add("sort/f32/500/cuda:0/cub-radix/kernel", 3, kind="yardstick")
+        run.save(results / "gpu-patterns.json")
+        self.update()
+        page = (self.folder / "docs/figures.md").read_text()
+        self.assertIn("| copy | f32 | 9 | 1,000.0 µs | - |", page)
+        self.assertIn("| sort | f32 | 500 | 2,000.0 µs | 3,000.0 µs (cub-radix) |", page)
+
 
 def keys_in(value):
     if isinstance(value, dict):
