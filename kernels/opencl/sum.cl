@@ -14,7 +14,8 @@ kernel void sum_interleaved(global const T* in, ulong in_offset, global OUT* out
   const size_t i = get_global_id(0);
   const uint self = get_local_id(0);
   totals[self] = i < n ? in[i] : 0;
-  for (uint stride = 1; stride < get_local_size(0); stride *= 2) {
+  // With get_local_size(0) as its bound, PoCL 3 compiles this loop wrongly.
+  for (uint stride = 1; stride < THREADS; stride *= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (self % (2 * stride) == 0) totals[self] += totals[self + stride];
   }

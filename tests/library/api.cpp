@@ -47,6 +47,7 @@ TEST_P(Api, SumsMoreFloatsThanAFloatCanCount) {
   const auto tenths = compute().upload(Floats(20'000'000, 0.1F));
   for (const Variant& variant : compute().variants()) {
     if (variant.op != Op::sum || variant.kind != VariantKind::own) continue;
+    if (!variant.unavailable.empty()) continue;
     EXPECT_NEAR(compute().sum(tenths, {variant.name}), 2e7 * 0.1F, 2.0) << variant.name;
   }
 }
