@@ -13,11 +13,13 @@ namespace triptych::detail {
 struct PairwiseTile {
   static constexpr std::size_t threads = 256;
   std::size_t lanes, tm, tn;
+  /// Of 16 bytes, that a block holds of each point at a time. More of them need fewer barriers.
+  std::size_t packs = 4;
 
   constexpr std::size_t rows() const { return threads / lanes * tm; }
   constexpr std::size_t columns() const { return lanes * tn; }
-  /// Each point takes four packs of 16 bytes, and one of padding.
-  constexpr std::size_t shared_bytes() const { return (rows() + columns()) * 5 * 16; }
+  /// Each point has a pack of padding.
+  constexpr std::size_t shared_bytes() const { return (rows() + columns()) * (packs + 1) * 16; }
   std::size_t count(const PairwiseSize& size) const {
     return ceil_div(size.m, rows()) * ceil_div(size.n, columns());
   }
@@ -25,7 +27,7 @@ struct PairwiseTile {
 
 /// Large, small, tall and flat. Doubles take twice the registers.
 constexpr std::array<PairwiseTile, 4> pairwise_tiles(std::size_t element_bytes) {
-  return {{{32, 64 / element_bytes, 4}, {16, 2, 2}, {4, 4, 2}, {256, 8, 1}}};
+  return {{{32, 64 / element_bytes, 4, 8}, {16, 2, 2}, {4, 4, 2}, {256, 8, 1}}};
 }
 
 /// The tile with which the busiest multiprocessor has the least to do, padding included.

@@ -17,9 +17,9 @@ constexpr auto textbook = []<class T>(Queue& queue, const TypedCall<T>& call) {
 template <class T, size_t TILE, bool SHORT_POINTS = false>
 auto kernel_of() {
   constexpr detail::PairwiseTile tile = detail::pairwise_tiles(sizeof(T))[TILE];
-  constexpr int lanes = tile.lanes, tm = tile.tm, tn = tile.tn;
+  constexpr int lanes = tile.lanes, tm = tile.tm, tn = tile.tn, packs = tile.packs;
   if constexpr (SHORT_POINTS) return pairwise_short_points<lanes, tm, tn, T>;
-  return pairwise_tuned<lanes, tm, tn, T>;
+  return pairwise_tuned<lanes, tm, tn, packs, T>;
 }
 
 constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {

@@ -16,16 +16,18 @@ void tuned(Queue& queue, const Call& call) {
   const detail::PairwiseSize size(call);
   const std::size_t element_bytes = size_of(call.dtype());
   const std::size_t best = detail::best_pairwise_tile(size, element_bytes, device.compute_units);
-  const detail::PairwiseTile tile = detail::pairwise_tiles(element_bytes).at(best);
+  detail::PairwiseTile tile = detail::pairwise_tiles(element_bytes).at(best);
+  if (tile.shared_bytes() > device.local_bytes) tile.packs /= 2;
   constexpr std::size_t threads = detail::PairwiseTile::threads;
   if (threads > device.max_group_size || tile.shared_bytes() > device.local_bytes)
     return textbook(queue, call);
   const char* const kernel =
       detail::suits_short_points(call, best) ? "pairwise_short_points" : "pairwise_tuned";
   queue.launch({"pairwise.cl", kernel,
-                fmt::format("-DT={} -DWIDTH={} -DTHREADS={} -DLANES={} -DTM={} -DTN={}{}",
+                fmt::format("-DT={} -DWIDTH={} -DTHREADS={} -DLANES={} -DTM={} -DTN={} "
+                            "-DPACKS={}{}",
                             type_name(call.dtype()), pack_width(call.dtype(), true), threads,
-                            tile.lanes, tile.tm, tile.tn, device.register_limit(128))},
+                            tile.lanes, tile.tm, tile.tn, tile.packs, device.register_limit(128))},
                grid_for(tile.count(size) * threads, threads), call.inputs[0], call.inputs[1],
                call.output, size.m, size.n, size.d);
 }

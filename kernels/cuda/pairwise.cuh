@@ -32,30 +32,43 @@ __device__ inline float root_of(float square) {
 __device__ inline double root_of(double square) { return sqrt(square); }
 
 constexpr int pairwise_threads = 256;
-/// The packs of 16 bytes, from each point, that a block holds at a time.
-constexpr int pairwise_packs = 4;
 
-/// Copies some coordinates of POINTS points. Zeros stand for what is missing, and add nothing.
-template <int POINTS, int WIDTH, class T>
-__device__ void load_points(Pack<T, WIDTH> (&tile)[POINTS][pairwise_packs + 1], const T* points,
-                            size_t points_left, size_t d, size_t first_coordinate) {
-  const int pack = threadIdx.x % pairwise_packs;
-  const size_t coordinate = first_coordinate + pack * WIDTH;
-  if (coordinate >= d) return;
-  const int coordinates = min(d - coordinate, size_t{WIDTH});
-  constexpr int STEP = pairwise_threads / pairwise_packs;
+/// Zeros stand for coordinates beyond the last, and add nothing. A point beyond the last repeats
+/// it, and its distances are never stored.
+template <int WIDTH, class T>
+__device__ Pack<T, WIDTH> load_coordinates(const T* points, size_t count, size_t d, size_t point,
+                                           size_t first) {
+  const T* from = points + min(point, count - 1) * d + first;
+  Pack<T, WIDTH> pack = {};
 #pragma unroll
-  for (int first = 0; first < POINTS; first += STEP) {
-    const int point = first + threadIdx.x / pairwise_packs;
-    if (POINTS < STEP && point >= POINTS) break;
-    const T* from = points + point * d + coordinate;
-    Pack<T, WIDTH> held;
-#pragma unroll
-    for (int k = 0; k < WIDTH; ++k)
-      held.at[k] = point < points_left && k < coordinates ? from[k] : 0;
-    tile[point][pack] = held;
+  for (int k = 0; k < WIDTH; ++k) {
+    if (first + k < d) pack.at[k] = from[k];
   }
+  return pack;
 }
+
+/// A thread's share of PACKS packs from each of POINTS points, on its way to shared memory.
+template <int POINTS, int PACKS, int WIDTH, class T>
+struct Staged {
+  static constexpr int STEP = pairwise_threads / PACKS, LOADS = (POINTS + STEP - 1) / STEP;
+  Pack<T, WIDTH> held[LOADS];
+
+  __device__ Staged(const T* points, size_t count, size_t d, size_t first_point, size_t first) {
+    const size_t point = first_point + threadIdx.x / PACKS;
+    const size_t coordinate = first + threadIdx.x % PACKS * WIDTH;
+#pragma unroll
+    for (int i = 0; i < LOADS; ++i)
+      held[i] = load_coordinates<WIDTH>(points, count, d, point + i * STEP, coordinate);
+  }
+
+  __device__ void store(Pack<T, WIDTH> (&tile)[POINTS][PACKS + 1]) const {
+#pragma unroll
+    for (int i = 0; i < LOADS; ++i) {
+      const int point = threadIdx.x / PACKS + i * STEP;
+      if (POINTS >= STEP || point < POINTS) tile[point][threadIdx.x % PACKS] = held[i];
+    }
+  }
+};
 
 template <class T, int WIDTH>
 __device__ T add_squares(T squares, const Pack<T, WIDTH>& a, const Pack<T, WIDTH>& b) {
@@ -78,26 +91,29 @@ __device__ T add_squares(T squares, const Pack<T, WIDTH>& a, const Pack<T, WIDTH
 //   points of a  0 1 2 3 0 1 2 3
 //                4 5 6 7 4 5 6 7
 //                4 5 6 7 4 5 6 7
-template <int LANES, int TM, int TN, class T>
+template <int LANES, int TM, int TN, int PACKS, class T>
 __global__ __launch_bounds__(pairwise_threads, 2) void pairwise_tuned(const T* __restrict__ a,
                                                                       const T* __restrict__ b,
                                                                       T* __restrict__ out, size_t m,
                                                                       size_t n, size_t d) {
   constexpr int WIDTH = 16 / sizeof(T), BM = pairwise_threads / LANES * TM, BN = LANES * TN;
   // One pack of padding keeps neighbouring points out of each other's banks.
-  __shared__ Pack<T, WIDTH> a_tile[BM][pairwise_packs + 1], b_tile[BN][pairwise_packs + 1];
+  __shared__ Pack<T, WIDTH> a_tile[BM][PACKS + 1], b_tile[BN][PACKS + 1];
   const unsigned tiles_across = (n + BN - 1) / BN;
   const size_t top = size_t{blockIdx.x / tiles_across} * BM;
   const size_t left = size_t{blockIdx.x % tiles_across} * BN;
   const int row = threadIdx.x / LANES * TM, column = threadIdx.x % LANES;
 
   T squares[TM][TN] = {};
-  for (size_t first = 0; first < d; first += pairwise_packs * WIDTH) {
+  for (size_t first = 0; first < d; first += PACKS * WIDTH) {
+    // The loads start before the barrier, so they travel while slower warps still compute.
+    const Staged<BM, PACKS, WIDTH, T> from_a(a, m, d, top, first);
+    const Staged<BN, PACKS, WIDTH, T> from_b(b, n, d, left, first);
     if (first > 0) __syncthreads();
-    load_points(a_tile, a + top * d, m - top, d, first);
-    load_points(b_tile, b + left * d, n - left, d, first);
+    from_a.store(a_tile);
+    from_b.store(b_tile);
     __syncthreads();
-    const int packs = min((d - first + WIDTH - 1) / WIDTH, size_t{pairwise_packs});
+    const int packs = min((d - first + WIDTH - 1) / WIDTH, size_t{PACKS});
 #pragma unroll 1
     for (int pack = 0; pack < packs; ++pack) {
       Pack<T, WIDTH> of_b[TN];
@@ -134,23 +150,25 @@ __global__ __launch_bounds__(pairwise_threads) void pairwise_short_points(const 
                                                                           size_t m, size_t n,
                                                                           size_t d) {
   constexpr int WIDTH = 16 / sizeof(T), BM = pairwise_threads / LANES * TM, BN = LANES * TN;
-  __shared__ Pack<T, WIDTH> a_tile[BM][pairwise_packs + 1], b_tile[BN][pairwise_packs + 1];
+  static_assert(BM <= pairwise_threads && BN <= pairwise_threads);
+  __shared__ Pack<T, WIDTH> a_tile[BM], b_tile[BN];
   const unsigned tiles_across = (n + BN - 1) / BN;
   const size_t top = size_t{blockIdx.x / tiles_across} * BM;
   const size_t left = size_t{blockIdx.x % tiles_across} * BN;
   const int row = threadIdx.x / LANES * TM, column = threadIdx.x % LANES;
-  load_points(a_tile, a + top * d, m - top, d, 0);
-  load_points(b_tile, b + left * d, n - left, d, 0);
+  const unsigned self = threadIdx.x;
+  if (self < BM) a_tile[self] = load_coordinates<WIDTH>(a, m, d, top + self, 0);
+  if (self < BN) b_tile[self] = load_coordinates<WIDTH>(b, n, d, left + self, 0);
   __syncthreads();
 
   Pack<T, WIDTH> of_b[TN];
 #pragma unroll
-  for (int j = 0; j < TN; ++j) of_b[j] = b_tile[column + j * LANES][0];
+  for (int j = 0; j < TN; ++j) of_b[j] = b_tile[column + j * LANES];
   const int rows = min(m - top, size_t{BM}) - row, columns = min(n - left, size_t{BN}) - column;
   out += (top + row) * n + left + column;
 #pragma unroll 2
   for (int i = 0; i < min(rows, TM); ++i, out += n) {
-    const Pack<T, WIDTH> of_a = a_tile[row + i][0];
+    const Pack<T, WIDTH> of_a = a_tile[row + i];
 #pragma unroll
     for (int j = 0; j < TN; ++j) {
       const T distance = root_of(add_squares(T{0}, of_a, of_b[j]));

@@ -2,7 +2,7 @@
 //
 // |a|^2 + |b|^2 - 2ab would make this a matrix product, but it loses every digit for points that
 // are near each other and far from the origin. So the differences are squared, at twice the work.
-// The host defines T, and for the tuned kernel WIDTH, THREADS, LANES, TM and TN.
+// The host defines T, and for the tuned kernel WIDTH, THREADS, LANES, TM, TN and PACKS.
 #include "common.cl"
 
 // One distance a work-item, which loads two numbers for every three operations.
@@ -30,8 +30,6 @@ INLINE T root_of(T square) {
   return isnan(root) ? square : root;  // 0 and infinity are their own roots
 }
 
-/// The packs of 16 bytes, from each point, that a group holds at a time.
-#define PACKS 4
 #define BM (THREADS / LANES * TM)
 #define BN (LANES * TN)
 
@@ -40,23 +38,36 @@ typedef struct {
   Vector packs[PACKS + 1];
 } Point;
 
-/// Copies some coordinates of `count` points. Zeros stand for what is missing, and add nothing.
-INLINE void load_points(local Point* tile, int count, global const T* points, ulong points_left,
-                        ulong d, ulong first_coordinate) {
-  const uint self = get_local_id(0), pack = self % PACKS;
-  const ulong coordinate = first_coordinate + pack * WIDTH;
-  if (coordinate >= d) return;
-  const int coordinates = min(d - coordinate, (ulong)WIDTH);
+/// Zeros stand for coordinates beyond the last, and add nothing. A point beyond the last repeats
+/// it, and its distances are never stored.
+INLINE Vector load_coordinates(global const T* points, ulong count, ulong d, ulong point,
+                               ulong first) {
+  global const T* from = points + min(point, count - 1) * d + first;
+  Pack pack;
 #pragma unroll
-  for (int first = 0; first < count; first += THREADS / PACKS) {
-    const int point = first + self / PACKS;
-    if (count < THREADS / PACKS && point >= count) break;
-    global const T* from = points + point * d + coordinate;
-    Pack held;
+  for (int k = 0; k < WIDTH; ++k) pack.at[k] = first + k < d ? from[k] : 0;
+  return pack.all;
+}
+
+#define STEP (THREADS / PACKS)
+#define LOADS(POINTS) ((POINTS + STEP - 1) / STEP)
+
+/// Loads a work-item's share of PACKS packs from each point, on their way to local memory.
+INLINE void stage(Vector* held, int loads, global const T* points, ulong count, ulong d,
+                  ulong first_point, ulong first) {
+  const uint self = get_local_id(0);
+  const ulong point = first_point + self / PACKS, coordinate = first + self % PACKS * WIDTH;
 #pragma unroll
-    for (int k = 0; k < WIDTH; ++k)
-      held.at[k] = point < points_left && k < coordinates ? from[k] : 0;
-    tile[point].packs[pack] = held.all;
+  for (int i = 0; i < loads; ++i)
+    held[i] = load_coordinates(points, count, d, point + i * STEP, coordinate);
+}
+
+INLINE void store_staged(const Vector* held, local Point* tile, int points) {
+  const uint self = get_local_id(0);
+#pragma unroll
+  for (int i = 0; i < LOADS(points); ++i) {
+    const int point = self / PACKS + i * STEP;
+    if (points >= STEP || point < points) tile[point].packs[self % PACKS] = held[i];
   }
 }
 
@@ -92,9 +103,13 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
 
   T squares[TM][TN] = {0};
   for (ulong first = 0; first < d; first += PACKS * WIDTH) {
+    // The loads start before the barrier, so they travel while slower warps still compute.
+    Vector from_a[LOADS(BM)], from_b[LOADS(BN)];
+    stage(from_a, LOADS(BM), a, m, d, top, first);
+    stage(from_b, LOADS(BN), b, n, d, left, first);
     barrier(CLK_LOCAL_MEM_FENCE);
-    load_points(a_tile, BM, a + top * d, m - top, d, first);
-    load_points(b_tile, BN, b + left * d, n - left, d, first);
+    store_staged(from_a, a_tile, BM);
+    store_staged(from_b, b_tile, BN);
     barrier(CLK_LOCAL_MEM_FENCE);
     const int packs = min((d - first + WIDTH - 1) / WIDTH, (ulong)PACKS);
 #pragma unroll 1
@@ -129,24 +144,24 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_short_points(
     global const T* restrict a, ulong a_offset, global const T* restrict b, ulong b_offset,
     global T* restrict out, ulong out_offset, ulong m, ulong n, ulong d) {
-  local Point a_tile[BM], b_tile[BN];
+  local Vector a_tile[BM], b_tile[BN];
   a += a_offset, b += b_offset, out += out_offset;
   const uint tiles_across = (n + BN - 1) / BN, self = get_local_id(0);
   const ulong top = (ulong)((uint)get_group_id(0) / tiles_across) * BM;
   const ulong left = (ulong)((uint)get_group_id(0) % tiles_across) * BN;
   const int row = self / LANES * TM, column = self % LANES;
-  load_points(a_tile, BM, a + top * d, m - top, d, 0);
-  load_points(b_tile, BN, b + left * d, n - left, d, 0);
+  if (self < BM) a_tile[self] = load_coordinates(a, m, d, top + self, 0);
+  if (self < BN) b_tile[self] = load_coordinates(b, n, d, left + self, 0);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   Pack of_b[TN];
 #pragma unroll
-  for (int j = 0; j < TN; ++j) of_b[j].all = b_tile[column + j * LANES].packs[0];
+  for (int j = 0; j < TN; ++j) of_b[j].all = b_tile[column + j * LANES];
   const int rows = min(m - top, (ulong)BM) - row, columns = min(n - left, (ulong)BN) - column;
   out += (top + row) * n + left + column;
 #pragma unroll 2
   for (int i = 0; i < min(rows, TM); ++i, out += n) {
-    const Pack of_a = {a_tile[row + i].packs[0]};
+    const Pack of_a = {a_tile[row + i]};
 #pragma unroll
     for (int j = 0; j < TN; ++j) {
       const T distance = root_of(add_squares(0, of_a, of_b[j]));
