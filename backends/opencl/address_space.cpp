@@ -11,10 +11,11 @@
 namespace triptych::opencl {
 namespace {
 
-// PoCL 3 maps 380 MiB on two cores, and 125 MiB more for its first kernel.
+// PoCL 3 and 7 map up to 300 MiB of libraries, a stack and a heap of 72 MiB for each core's thread,
+// and 125 MiB more for their first kernel.
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
-constexpr std::size_t driver_bytes = 384 * mebibyte;
-constexpr std::size_t bytes_per_thread = 32 * mebibyte;
+constexpr std::size_t driver_bytes = 320 * mebibyte;
+constexpr std::size_t bytes_per_thread = 80 * mebibyte;
 constexpr std::size_t compiler_bytes = 192 * mebibyte;
 
 }  // namespace
