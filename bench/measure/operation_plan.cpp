@@ -186,7 +186,8 @@ class Planner : Contest {
       const bool shows_copies = is_chosen || entrant.is("textbook") || entrant.is("serial");
       return shows_copies ? selection.scopes : std::vector{Scope::kernel};
     }
-    if (entrant.device->info().on_host || is_minor(entrant) || is_brief()) return {Scope::kernel};
+    const bool omits_copies = is_brief() && !sizes().with_copies;
+    if (entrant.device->info().on_host || is_minor(entrant) || omits_copies) return {Scope::kernel};
     // Plain copies of the large default sizes take long.
     if (is_chosen || (entrant.is("textbook") && !selection.sizes.empty()))
       return {Scope::kernel, Scope::end_to_end};
