@@ -100,7 +100,8 @@ TEST(Verdict, HoldsAnAdditionToItsLastBit) {
 TEST(Verdict, TellsAnF32ProductFromOneOfRoundedInputs) {
   const Problem problem{Op::matmul, DType::f32, {64, 64, 512}};
   std::vector<Array> rounded = problem.seeded_inputs();
-  for (float& value : elements<float>(rounded[0].view())) value = static_cast<float>(f16(value));
+  const auto of_a = elements<float>(rounded[0].view());
+  for (float& value : of_a) value = static_cast<float>(f16(value));
   Array output(problem.output_layout());
   shared_compute(device_ids().back()).run_host(Op::matmul, bench::views_of(rounded), output.view());
 

@@ -244,7 +244,8 @@ TEST_P(LaunchingBlocks, GivesAllTheSharedMemoryThatTheDeviceHasAndNoMore) {
 }
 
 TEST_P(LaunchingBlocks, KnowsWhatAKernelNeeds) {
-  const KernelInfo& narrow = kernel("narrow").info();
+  const Kernel bounded = kernel("narrow");
+  const KernelInfo& narrow = bounded.info();
   EXPECT_EQ(narrow.max_block_threads, 32U);
   EXPECT_THAT(narrow.parameters, ElementsAre("float4*"));
   // NVIDIA's OpenCL adds a word of its own, and PoCL 5 reports 0 for every kernel.
