@@ -17,13 +17,13 @@ bool same_scope(const Case& a, const Case& b) {
 
 /// A count of FLOPs says that every variant does that arithmetic, and a copy, a transpose or a
 /// histogram handles each element once. Elsewhere variants may change the algorithm, as the
-/// separable blur and the radix sort do, and only the host's `textbook` is sure to be the serial
-/// code run in parallel.
+/// separable blur, the radix sort and the scan by doubling do, and only the host's `textbook` is
+/// sure to be the serial code run in parallel.
 bool follows_serial_algorithm(const Case& each) {
   const Name& name = each.name;
-  return each.counter("flops") > 0 || name.op == "copy" || name.op == "transpose" ||
-         name.op == "histogram" || name.variant == "serial" ||
-         (each.on_host && name.variant == "textbook");
+  const bool same_arithmetic = each.counter("flops") > 0 && name.op != "scan";
+  return same_arithmetic || name.op == "copy" || name.op == "transpose" || name.op == "histogram" ||
+         name.variant == "serial" || (each.on_host && name.variant == "textbook");
 }
 
 /// Medians within this factor are close. Repetitions follow each other at once, so they miss the

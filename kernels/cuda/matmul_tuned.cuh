@@ -16,9 +16,10 @@
 //     | warp 2  | warp 3  |       |  2 |  3 |  6 |   ..   |  2 |  3 | ..
 //     +---------+---------+       +----+----+----+--    --+----+----+--
 //
+// A block computes BM x BN elements of C, from BK columns of A at a time, and a thread TM x TN.
 // A small C has too few tiles to fill the card, and there are two cures. In sliced-K, a block has
-// SLICES sets of warps, each of which takes a part of every BK steps. In split-K, several blocks
-// share a tile, and a second kernel adds their partial results.
+// SLICES sets of warps, each of which takes its share of those BK columns. In split-K, several
+// blocks share a tile, and a second kernel adds their partial results.
 #pragma once
 
 #include "kernels/cuda/common.cuh"
@@ -84,7 +85,7 @@ __device__ __forceinline__ void multiply_tile(const In* a, size_t a_stride, cons
   constexpr int LANES_M = Tile::LANES_M, LANES_N = Tile::LANES_N;
   constexpr int THREADS = Tile::THREADS, SLICES = Tile::SLICES, STEPS = BK / SLICES;
   constexpr bool ALIGNED = WHICH != Aligned::none;
-  // The padding spares the transposing stores bank conflicts.
+  // A is stored transposed. Four spare elements in each row spread those stores over more banks.
   __shared__ alignas(4 * sizeof(T)) T a_tile[2][BK][BM + 4];
   __shared__ alignas(4 * sizeof(T)) T b_tile[2][BK][BN];
 
@@ -168,7 +169,7 @@ __device__ __forceinline__ void multiply_tile(const In* a, size_t a_stride, cons
     }
   };
 
-  // The short tile goes first, so that the loop sees only whole ones.
+  // If BK does not divide `depth`, the spare columns go first, so the loop sees only whole tiles.
   fetch((depth - 1) % BK + 1);
   publish(0);
   __syncthreads();

@@ -24,7 +24,7 @@ struct Coding {
   using Code = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
   static constexpr bool is_float = std::is_floating_point_v<T>;
   static constexpr Code sign = Code{1} << (8 * sizeof(T) - 1);
-  /// How many there are: one for each fraction but 0, which is the infinity.
+  /// Their number. With all bits of the exponent set, any fraction but 0 makes a NaN.
   static constexpr Code negative_nans = (Code{1} << (std::numeric_limits<T>::digits - 1)) - 1;
   /// The code of +0. It is also the count of codes from -inf to -0, and from +0 to +inf.
   static constexpr Code zero = sign - negative_nans;
@@ -81,6 +81,7 @@ struct alignas(2 * sizeof(T)) PositionItem {
   __device__ Result result() const { return static_cast<Result>(position); }
   __device__ bool is_alias() const { return false; }
   __device__ auto canonical_code() const { return code; }
+  /// The test of stability: of two items with equal digits, the later in the input stands later.
   __device__ bool may_follow_an_equal(PositionItem other) const {
     return position >= other.position;
   }

@@ -10,6 +10,8 @@
 //   rank      [0 0 0][1 1][2 2 2 2]...                      the tile, sorted in shared memory
 //   look back where the earlier tiles' items of each digit end
 //   store     a digit's items are neighbours, so their stores coalesce
+//
+// radix_tile.cuh explains the quick and the careful way to rank, and radix_look_back.cuh the table.
 #pragma once
 
 #include "kernels/cuda/radix_look_back.cuh"
@@ -17,8 +19,9 @@
 
 namespace triptych::cuda {
 
-/// Fills row 0 of every pass's table with the scan of all keys' counts. Each block scans its own
-/// counts and adds the result, which comes to the same. It has a thread for each digit.
+/// Finds where each digit starts in the output of each pass: row 0 of its table. That is the scan
+/// of all blocks' counts, which equals the sum of each block's own scan. It has a thread for each
+/// digit.
 template <class T>
 __global__ __launch_bounds__(radix) void radix_count(const T* __restrict__ keys, size_t n,
                                                      unsigned* tables, size_t table_size) {

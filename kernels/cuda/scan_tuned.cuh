@@ -69,7 +69,7 @@ struct ScanTile {
     return total;
   }
 
-  /// Small sums are added to each other before they meet `before`, which would swallow them.
+  /// `before`, the sum of all earlier rows, is added last: a large float rounds a small one away.
   __device__ void scan_row(T before, bool exclusive) {
     T of_row = 0;
 #pragma unroll
@@ -106,6 +106,7 @@ __global__ __launch_bounds__(THREADS, scan_blocks) void scan_tuned(const T* __re
                                                                    unsigned ahead) {
   __shared__ ScanTile<THREADS, PACKS, T> tile;
   T earlier_rows;
+  // The lambda gets this block's tile. If an earlier one is late it gets that, and then ours again.
   const T before = sum_of_earlier_tiles(tree, [&](size_t index) {
     tile.load(in + index * tile.SIZE, n - index * tile.SIZE, aligned);
     prefetch_tile<THREADS, tile.SIZE>(in, n, index + ahead);

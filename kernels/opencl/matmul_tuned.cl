@@ -16,9 +16,10 @@
 //     | warp 2  | warp 3  |       |  2 |  3 |  6 |   ..   |  2 |  3 | ..
 //     +---------+---------+       +----+----+----+--    --+----+----+--
 //
+// A group computes BM x BN elements of C, from BK columns of A at a time, and a work-item TM x TN.
 // A small C has too few tiles to fill the card, and there are two cures. In sliced-K, a group has
-// SLICES sets of warps, each of which takes a part of every BK steps. In split-K, several groups
-// share a tile, and a second kernel adds their partial results.
+// SLICES sets of warps, each of which takes its share of those BK columns. In split-K, several
+// groups share a tile, and a second kernel adds their partial results.
 //
 // The host defines those capitals, T, ALIGNED and PADDED (for A and B), and C_ALIGNED. This is
 // plain OpenCL 1.2.
@@ -63,7 +64,7 @@ INLINE void store_four(global T* first, Vector four, int count) {
 }
 
 typedef struct {
-  Vector a[BK][BM / 4 + 1];  // the padding spares the transposing stores bank conflicts
+  Vector a[BK][BM / 4 + 1];  // stored transposed; the padding spreads those stores over more banks
   Vector b[BK][BN / 4];
 } Tiles;
 
@@ -200,7 +201,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void matmul_tuned(
   for (int i = 0; i < TM * TN; ++i) accumulators[i / TN][i % TN] = 0;
 
   const uint tile_count = (depth - 1) / BK + 1;
-  // The short tile goes first, so that the loop sees only whole ones.
+  // If BK does not divide `depth`, the spare columns go first, so the loop sees only whole tiles.
   fetch(&my, b_stride, (depth - 1) % BK + 1);
   publish(&my, &tiles[0]);
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -14,7 +14,7 @@
 //   -inf ... -0 +0 ... +inf  NaNs
 #define IS_FLOAT (FRACTION_BITS > 0)
 #define SIGN ((CODE)1 << (8 * sizeof(CODE) - 1))
-/// How many there are: one for each fraction but 0, which is the infinity.
+/// Their number. With all bits of the exponent set, any fraction but 0 makes a NaN.
 #define NEGATIVE_NANS (((CODE)1 << FRACTION_BITS) - 1)
 /// The code of +0. It is also the count of codes from -inf to -0, and from +0 to +inf.
 #define ZERO (SIGN - NEGATIVE_NANS)
@@ -47,6 +47,7 @@ INLINE CODE code_of(Item item) { return item.x; }
 INLINE Result result_of(Item item) { return item.y; }
 INLINE bool is_alias(Item item) { return false; }
 INLINE CODE canonical_code(Item item) { return item.x; }
+/// The test of stability: of two items with equal digits, the later in the input stands later.
 INLINE bool may_follow_an_equal(Item item, Item other) { return (uint)item.y >= (uint)other.y; }
 #else
 typedef CODE Item;

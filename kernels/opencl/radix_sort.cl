@@ -11,6 +11,8 @@
 //   look back where the earlier tiles' items of each digit end
 //   store     a digit's items are neighbours, so their stores coalesce
 //
+// radix_tile.cl explains the quick and the careful way to rank, and radix_look_back.cl the table.
+//
 // The host defines what radix_items.cl asks for, and THREADS, ITEMS and NVIDIA.
 #include "radix_look_back.cl"
 
@@ -22,8 +24,8 @@ INLINE void count_digits(local uint (*counts)[RADIX], CODE key) {
   for (int pass = 0; pass < PASSES; ++pass) atomic_add(&counts[pass][digit_of(code, pass)], 1);
 }
 
-/// Fills row 0 of every pass's table with the scan of all keys' counts. Each group scans its own
-/// counts and adds the result, which comes to the same.
+/// Finds where each digit starts in the output of each pass: row 0 of its table. That is the scan
+/// of all groups' counts, which equals the sum of each group's own scan.
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void radix_count(
     global const CODE* restrict keys, ulong keys_offset, ulong n, global uint* tables,
     ulong tables_offset, ulong table_size) {

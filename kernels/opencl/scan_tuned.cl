@@ -67,7 +67,7 @@ INLINE T total_of_row(local const Pack* row) {
   return total;
 }
 
-/// Small sums are added to each other before they meet `before`, which would swallow them.
+/// `before`, the sum of all earlier rows, is added last: a large float rounds a small one away.
 INLINE void scan_row(local Pack* row, T before, bool exclusive) {
   T of_row = 0;
 #pragma unroll

@@ -1,4 +1,4 @@
-// What a group of the tuned sort does to one tile in local memory.
+// What a group of the merge sort does to one tile in local memory.
 //
 // Each work-item looks after ITEMS neighbouring elements. ITEMS is odd, so that neighbours start
 // in different banks. Loops over the items are unrolled, which keeps them in registers.
@@ -52,9 +52,10 @@ INLINE void sort_by_network(T items[ITEMS]) {
       for (int i = 0; i < ITEMS; ++i) {
         const int j = i + gap;
         const bool in_one_merge = (i ^ j) < 2 * run;
-        // The first stage compares across the two runs; later ones mend what lies between.
-        const bool is_even_block = (i & gap) == 0;
-        const bool has_turn = stage == 0 ? is_even_block : !is_even_block;
+        // Stage 0 compares each item with its partner in the other run. Each later stage compares
+        // at half the gap, and starts one gap further on.
+        const bool in_even_stretch = (i & gap) == 0;
+        const bool has_turn = stage == 0 ? in_even_stretch : !in_even_stretch;
         if (gap > 0 && j < ITEMS && in_one_merge && has_turn) {
           const T least = MIN(items[i], items[j]);
           items[j] = MAX(items[i], items[j]);
@@ -100,8 +101,8 @@ INLINE void sort_items(local T* own, int count) {
   for (int i = 0; i < ITEMS; ++i) own[i] = items[i];
 }
 
-/// The merge path: where the run [begin, middle) stands when its merge with [middle, end) has
-/// reached position `first`.
+/// The merge path: the next element of the run [begin, middle) to be taken, once its merge with
+/// [middle, end) has filled the positions before `first`.
 int merge_path(local const T* tile, int begin, int middle, int end, int first) {
   int low = max(begin, first - (end - middle)), high = min(first, middle);
   while (low < high) {

@@ -81,7 +81,8 @@ class LikeWithLike(FairnessTest):
         self.assertEqual(factors_in(self.everywhere(results)), [])
 
     def test_the_serial_loop_meets_only_its_own_algorithm(self):
-        for op, same_algorithm in [("blur", 0), ("sort", 0), ("transpose", 1), ("matmul", 1)]:
+        alike = {"blur": 0, "sort": 0, "scan": 0, "transpose": 1, "matmul": 1}
+        for op, same_algorithm in alike.items():
             results = Results()
             for variant, seconds in [("serial", 77), ("textbook", 11), ("tuned", 1)]:
                 results.add(f"{op}/f32/8x8x8/openmp/{variant}/kernel", seconds)
