@@ -84,8 +84,11 @@ std::vector<std::string> notes_on_unmatched(const Machine& machine, const Select
   const auto has_size = [](const Case& one, const Shape& size) {
     return workload_of(one.problem.op).size_for(size) == one.problem.size;
   };
-  for (const Shape& size : selection.sizes)
-    expect("size " + to_string(size), [&](const Case& one) { return has_size(one, size); });
+  for (const Shape& size : selection.sizes) {
+    const char* const unlike_others = selection.own_sizes.empty() ? "" : ", which has no OP=,";
+    expect(fmt::format("size {}{}", to_string(size), unlike_others),
+           [&](const Case& one) { return has_size(one, size); });
+  }
   for (const auto& [op, sizes] : selection.own_sizes) {
     for (const Shape& size : sizes) {
       expect(fmt::format("size {}={}", name_of(op), to_string(size)),

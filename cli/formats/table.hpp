@@ -60,7 +60,7 @@ class Table : public Sheet {
   void doubt_separator();
   void choose_mark();
   void doubt_first_row();
-  void doubt_last_row();
+  void doubt_last_rows();
 
   bool points_;
   Line heading_;                      ///< may be a comment; blank if there is none

@@ -33,6 +33,20 @@ bool is_oddly_cut(const Line& row, bool heed_thousands) {
          row.count(has_three_digits) < row.width();
 }
 
+bool is_near(double exact, double value, double tolerance) {
+  return std::fabs(exact - value) < tolerance * std::fabs(exact);
+}
+
+/// Of a column's numbers. A spreadsheet leaves out the unknown ones.
+struct Totals {
+  double sum = 0, count = 0;
+
+  bool are_shown_as(double value) const {
+    constexpr double rounding = 0.005;
+    return is_near(sum, value, rounding) || is_near(sum / count, value, rounding);
+  }
+};
+
 }  // namespace
 
 void Table::remark(const std::string& text) {
@@ -129,28 +143,27 @@ void Table::doubt_first_row() {
   }
 }
 
-/// The last row has a label, and holds the sums or the means of the others.
-void Table::doubt_last_row() {
+/// One of the last rows of a labelled table holds, in each column, the sum or the mean above it.
+void Table::doubt_last_rows() {
   if (options.skip_footer || row_count < 2 || columns.size() == model_->width()) return;
-  std::vector<double> sums(columns.size()), values(columns.size());
+  constexpr std::size_t longest_footer = 3;
+  std::vector<Totals> above(columns.size());
   Scan scan(*this, rows[0].number);
-  const Line* row = nullptr;
-  for (std::size_t done = 0; done < row_count && (row = scan.next_row()) != nullptr; ++done) {
+  for (std::size_t left = row_count; const Line* row = scan.next_row(); --left) {
+    const std::size_t done = row_count - left;
+    const bool may_be_footer = left == 1 || (left <= longest_footer && done > 2);
+    bool is_summary = may_be_footer && row->count(is_name) + row->count(is_empty) > 0;
+    bool is_exact_sum = left == 1 && done > 2;  // of two rows, a third may be the sum by chance
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      sums[i] += values[i];
-      values[i] = value_of((*row)[columns[i]], mark, DType::f64).value_or(NAN);
+      const double value = value_of((*row)[columns[i]], mark, DType::f64).value_or(NAN);
+      is_summary = is_summary && above[i].are_shown_as(value);
+      is_exact_sum = is_exact_sum && is_near(above[i].sum, value, 1e-9);
+      if (!std::isnan(value)) above[i] = {above[i].sum + value, above[i].count + 1};
     }
+    if (!is_summary) continue;
+    return doubt(is_exact_sum, *row, {"a summary", fmt::format("--skip-footer {}", left)},
+                 {"data", "--skip-footer 0"});
   }
-  if (row == nullptr || row->count(is_name) == 0) return;
-  const auto holds_sums_over = [&](std::size_t divisor, double tolerance) {
-    return std::ranges::equal(sums, values, [&](double sum, double value) {
-      return std::fabs(sum - value * static_cast<double>(divisor)) < tolerance * std::fabs(sum);
-    });
-  };
-  // A shown total may be rounded; and of three rows, one may be the sum of the others by chance.
-  if (!holds_sums_over(1, 0.005) && !holds_sums_over(row_count - 1, 0.005)) return;
-  doubt(row_count > 3 && holds_sums_over(1, 1e-9), *row, {"a summary", "--skip-footer 1"},
-        {"data", "--skip-footer 0"});
 }
 
 }  // namespace triptych::cli

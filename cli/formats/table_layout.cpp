@@ -150,11 +150,11 @@ bool Table::omits_labels() {
     return line.text.starts_with('"') && line.width() > 1 && !ends_quoted(line);
   });
   if (one_short && (quoted || holds_labels(labels))) return true;
-  // Between spaces, headings that are one too few could as well be the words of a title.
+  // Headings that are one too few could as well be the words of a title.
   const bool numbered = labels.size() > 1 && holds_row_numbers(labels);
   const bool indented = heading_.text.starts_with(' ') && !row.text.starts_with(' ');
-  const bool doubtful =
-      one_short ? separator == ' ' && (numbered || indented) : quoted && names != row.width();
+  const bool like_a_frame = separator == ' ' ? numbered || indented : numbered && names > 1;
+  const bool doubtful = one_short ? like_a_frame : quoted && names != row.width();
   if (doubtful && std::ranges::all_of(labels, is_integer)) doubt_labels(row, 0);
   return false;
 }

@@ -42,8 +42,11 @@ void Table::fail_at(const Line& row, std::size_t column) {
   const bool above_data =
       may_be_title && !row[column].empty() && next && is_number((*next)[column]);
   if (below_size || above_data) {
-    problem += fmt::format(". If line {0} is a title or a size, pass --skip-rows {0}",
-                           (below_size ? rows[0] : row).number);
+    const Line& title = below_size                                    ? rows[0]
+                        : row_count == 0 && column >= model_->width() ? *model_
+                                                                      : row;
+    problem +=
+        fmt::format(". If line {0} is a title or a size, pass --skip-rows {0}", title.number);
   }
   if (!next && row_count > 0) problem += ". If this line is a footer, pass --skip-footer 1";
   // A doubt about the separator may be why the cells do not fit.
@@ -130,7 +133,7 @@ void Table::survey() {
   choose_mark();
   mark = options.decimal.value_or(mark);
   doubt_first_row();
-  doubt_last_row();
+  doubt_last_rows();
 }
 
 }  // namespace triptych::cli

@@ -104,11 +104,30 @@ class RowLabels(TextTest):
     def test_doubt_is_refused(self):
         for contents, line in [
             ("V1 V2\n1 1.5 2\n2 3 4\n", 2),
+            ("a\tb\n1\t1.5\t2\n2\t3\t4\n", 2),
             (" a b\n0 1.5 2\n5 3 4\n", 2),
             ('"1" 1.5 2\n"2" 3 4\n', 1),
             (",a,b\n0,1,2\n0.5,3,4\n", 3),
         ]:
             self.fails_at(contents, line, 1, "could be a row's label or data")
+
+
+class Summaries(TextTest):
+    ROWS = "k,v,w\na,10,1\nb,20,NA\nc,45,5\n"
+
+    def test_an_exact_total_is_refused_with_or_without_its_label(self):
+        for label in ["Total", ""]:
+            self.fails_at(f"{self.ROWS}{label},75,6\n", 5, 1, "--skip-footer 1")
+
+    def test_other_summaries_are_reported_with_the_flag_that_leaves_them_out(self):
+        for footer, lines in [("Both,75,3\n", 1), ("Total,75,6\nMean,25,3\n", 2)]:
+            self.read(self.ROWS + footer)
+            self.assertIn(f"--skip-footer {lines} for a summary", self.last.stderr)
+            clean = [[10, 1], [20, float("nan")], [45, 5]]
+            self.gives(self.ROWS + footer, clean, flags=f"--skip-footer {lines}")
+
+    def test_a_title_with_too_few_cells_is_the_line_to_skip(self):
+        self.fails_at("Air, May\n7,5.5,2\n3,6.5,3\n", 2, 3, "pass --skip-rows 1")
 
 
 class OneColumnOrSeveral(TextTest):
