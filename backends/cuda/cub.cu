@@ -1,8 +1,10 @@
 // Yardsticks: the sum, the scan and the histogram through CUB.
+#include <algorithm>
 #include <cmath>
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <limits>
 
 #include "backends/core/histogram_bins.hpp"
 #include "backends/cuda/cub_call.hpp"
@@ -40,13 +42,20 @@ __global__ void widen(const unsigned* counts, std::int64_t* out, int bins) {
   if (bin < bins) out[bin] = counts[bin];
 }
 
-/// CUB counts in 32 bits, where its atomics are fast. Its last bin leaves out the upper edge, so it
-/// is given the next float.
+/// CUB's last bin leaves out the upper edge. And a value just below that edge may round into a bin
+/// beyond the last, which CUB then counts outside its table. So it is given a slightly higher edge.
+float upper_edge_for_cub(const Interval& edges) {
+  const double margin = 2.5 * std::numeric_limits<float>::epsilon() * (edges.high - edges.low);
+  const auto high = static_cast<float>(edges.high);
+  return std::max(std::nextafter(high, INFINITY), static_cast<float>(high + margin));
+}
+
+/// CUB counts in 32 bits, where its atomics are fast.
 void histogram(Queue& queue, const TypedCall<float>& call) {
   const int bins = static_cast<int>(call.output.size());
   const Interval edges = detail::outer_edges(call.options);
   const auto low = static_cast<float>(edges.low);
-  const float high = std::nextafter(static_cast<float>(edges.high), INFINITY);
+  const float high = upper_edge_for_cub(edges);
   const auto count = [&](void* workspace, std::size_t& bytes, unsigned* counts) {
     check(cub::DeviceHistogram::HistogramEven(workspace, bytes, call.in(0), counts, bins + 1, low,
                                               high, count_of(call), queue.stream));

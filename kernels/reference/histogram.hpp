@@ -40,7 +40,8 @@ class Histogram {
     return counts;
   }
 
-  /// For each edge, the values that a few roundings could carry to its other side.
+  /// For each edge, the values that a few roundings could carry to its other side. None may leave
+  /// the range, but those just above it may enter.
   std::vector<std::int64_t> count_near_edges(std::span<const T> values) const {
     const double low = edges_.front(), high = edges_.back();
     const double near = 8 * std::numeric_limits<Edge>::epsilon() * std::max(-low, high);
@@ -48,6 +49,7 @@ class Histogram {
     const double bins_per_unit = (last + 1) / (high - low);
     std::vector<std::int64_t> counts(edges_.size());
     for (const double value : values) {
+      if (value > high && value <= high + near) ++counts.back();
       if (std::isnan(value) || value < low || value > high) continue;
       const double first = std::max(1.0, std::ceil((value - near - low) * bins_per_unit));
       const double end = std::min(last, (value + near - low) * bins_per_unit);

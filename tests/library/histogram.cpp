@@ -71,6 +71,18 @@ TEST_P(Histogram, IsExactNextToEveryEdge) {
   }
 }
 
+TEST_P(Histogram, LosesNoValueJustBelowTheUpperEdge) {
+  const auto in = compute().upload(Floats{std::nextafter(1.0F, 0.0F), 1});
+  const auto counts = compute().allocate<std::int64_t>(256);
+  for (const Variant& variant : compute().variants()) {
+    if (variant.op != Op::histogram || !variant.unavailable.empty()) continue;
+    Options options = binned(256, -1, 1);
+    options.variant = variant.name;
+    compute().histogram(in, counts, options);
+    EXPECT_EQ(compute().download(counts).back(), 2) << variant.name;
+  }
+}
+
 TEST_P(Histogram, LeavesOutNansAndWhatIsBeyondTheRange) {
   const float inf = std::numeric_limits<float>::infinity(), nan = std::nanf("");
   Floats values;
