@@ -10,7 +10,7 @@
 
 namespace triptych::detail {
 
-inline constexpr std::size_t histogram_threads = 1024, histogram_loads = 2;
+inline constexpr std::size_t histogram_threads = 1024, histogram_loads = 4;
 
 /// The blocks that share `n` elements: at most `wanted`, and each with `least_share` or more. But
 /// always so many that a block's counters, of 32 bits, cannot wrap.
@@ -27,20 +27,19 @@ struct HistogramWindows {
 /// Nothing if atomics in global memory are the better way, or the guesses are too rough.
 template <class T>
 std::optional<HistogramWindows> histogram_windows(const BinRule<T>& rule, std::size_t n,
-                                                  std::size_t multiprocessors,
+                                                  std::size_t resident_blocks,
                                                   std::size_t shared_bytes) {
   constexpr std::size_t most_windows = 8;  // each reads all elements
-  constexpr std::size_t least_share = 8192;
+  constexpr std::size_t least_share = histogram_threads * histogram_loads * 16 / sizeof(T);
   const std::size_t bins = static_cast<std::size_t>(rule.last) + 1;
   // A power of two leaves room for the spare counter, and for the L1 cache that holds the edges.
   const std::size_t room = std::bit_floor(shared_bytes / 4 - 1);
   const std::size_t windows = ceil_div(bins, room), window_bins = ceil_div(bins, windows);
   if (windows > most_windows || rule.trusted <= 0) return std::nullopt;
-  const std::size_t resident = multiprocessors * (2 * window_bins <= room ? 2 : 1);
   // A block must count enough to repay clearing its window and adding it to the output.
   const std::size_t share = std::max(least_share, window_bins);
   return HistogramWindows{windows, window_bins,
-                          windows * histogram_blocks(n, share, resident / windows)};
+                          windows * histogram_blocks(n, share, resident_blocks / windows)};
 }
 
 }  // namespace triptych::detail

@@ -50,6 +50,7 @@ constexpr auto privatised = []<class T>(Queue& queue, const TypedCall<T>& call) 
 
 constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {
   const Histogram<T> job(call);
+  // A block takes all of a multiprocessor's registers.
   const auto windows = detail::histogram_windows(job.bins.rule, job.n, queue.device.multiprocessors,
                                                  queue.device.max_shared_bytes);
   if (!windows) {

@@ -41,7 +41,7 @@ class Histogram {
         type_name(dtype_of<T>), sizeof(T) == 8 ? "double" : "float", std::is_integral_v<T>, width,
         device.group_size(detail::histogram_threads),
         detail::histogram_loads * 16 / sizeof(T) / width,
-        std::max(std::bit_ceil(build.local_bins), least_bins), device.register_limit(32));
+        std::max(std::bit_ceil(build.local_bins), least_bins), device.register_limit(64));
     queue_.launch({"histogram.cl", kernel, definitions}, grid, call_.inputs[0], call_.output, n,
                   bins.rule, whole_buffer(bins.edges), more...);
   }
@@ -70,10 +70,11 @@ constexpr auto privatised = []<class T>(Queue& queue, const TypedCall<T>& call) 
 constexpr auto tuned = []<class T>(Queue& queue, const TypedCall<T>& call) {
   const Histogram<T> job(queue, call);
   const Device& device = queue.device;
-  const auto windows = detail::histogram_windows(job.bins.rule, job.n, device.compute_units,
-                                                 device.granted_local_bytes());
-  if (!windows) return job.launch("histogram_runs", {}, job.striding_grid());
   const std::size_t threads = device.group_size(detail::histogram_threads);
+  const std::size_t groups_per_unit = std::min<std::size_t>(4, detail::histogram_threads / threads);
+  const auto windows = detail::histogram_windows(
+      job.bins.rule, job.n, groups_per_unit * device.compute_units, device.granted_local_bytes());
+  if (!windows) return job.launch("histogram_runs", {}, job.striding_grid());
   job.launch("histogram_tuned", {windows->bins, detail::byte_offset(call.inputs[0]) % 16 == 0},
              grid_for(windows->blocks * threads, threads), static_cast<cl_uint>(windows->bins),
              static_cast<cl_uint>(windows->count));

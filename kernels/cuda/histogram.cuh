@@ -84,7 +84,7 @@ __device__ int bin_by_nearest_edge(T x, const BinRule<T>& rule, const T* edges) 
   return nearest - is_below;
 }
 
-// Several 16-byte loads are in flight for each thread. Bins that do not fit in shared memory are
+// The next tile's loads are in flight while this one is counted. Bins beyond shared memory are
 // split into windows: neighbouring blocks read the same elements, mostly from the cache, and each
 // counts those in its own window. One more counter takes all the others, which spares a branch.
 //
@@ -92,10 +92,11 @@ __device__ int bin_by_nearest_edge(T x, const BinRule<T>& rule, const T* edges) 
 //   tile 0      block 0       block 1
 //   tile 1      block 2       block 3
 template <int THREADS, int LOADS, int WIDTH, class T>
-__global__ __launch_bounds__(THREADS) void histogram_tuned(const T* __restrict__ in, Count* counts,
-                                                           size_t n, BinRule<T> rule,
-                                                           const T* __restrict__ edges,
-                                                           unsigned window_bins, unsigned windows) {
+__global__ __launch_bounds__(THREADS,
+                             1) void histogram_tuned(const T* __restrict__ in, Count* counts,
+                                                     size_t n, BinRule<T> rule,
+                                                     const T* __restrict__ edges,
+                                                     unsigned window_bins, unsigned windows) {
   extern __shared__ unsigned own_counts[];
   for (unsigned bin = threadIdx.x; bin <= window_bins; bin += THREADS) own_counts[bin] = 0;
   __syncthreads();
@@ -106,15 +107,24 @@ __global__ __launch_bounds__(THREADS) void histogram_tuned(const T* __restrict__
     return rule.counts(x) ? bin - first_bin : window_bins;
   };
   constexpr int TILE = THREADS * LOADS * WIDTH;
+  const size_t step = size_t{gridDim.x / windows} * TILE;
   size_t first = size_t{blockIdx.x / windows} * TILE;
-  for (; first + TILE <= n; first += size_t{gridDim.x / windows} * TILE) {
-    Pack<T, WIDTH> held[LOADS];
+  Pack<T, WIDTH> arriving[LOADS];
+  const auto fetch = [&](size_t tile) {
+    if (tile + TILE > n) return;
 #pragma unroll
     for (int load = 0; load < LOADS; ++load)
-      held[load] = load_pack<WIDTH>(in + first + (load * THREADS + threadIdx.x) * WIDTH);
+      arriving[load] = load_pack<WIDTH>(in + tile + (load * THREADS + threadIdx.x) * WIDTH);
+  };
+  fetch(first);
+  for (; first + TILE <= n; first += step) {
+    T values[LOADS * WIDTH];
+#pragma unroll
+    for (int i = 0; i < LOADS * WIDTH; ++i) values[i] = arriving[i / WIDTH].at[i % WIDTH];
+    fetch(first + step);
     unsigned slots[LOADS * WIDTH];
 #pragma unroll
-    for (int i = 0; i < LOADS * WIDTH; ++i) slots[i] = slot_of(held[i / WIDTH].at[i % WIDTH]);
+    for (int i = 0; i < LOADS * WIDTH; ++i) slots[i] = slot_of(values[i]);
 #pragma unroll
     for (const unsigned slot : slots) atomicAdd(&own_counts[min(slot, window_bins)], 1);
   }

@@ -78,7 +78,15 @@ INLINE uint slot_of(T x, BinRule rule, global const T* restrict edges, uint firs
 
 #define TILE (THREADS * LOADS * WIDTH)
 
-// Several 16-byte loads are in flight for each work-item. Bins that do not fit in local memory are
+INLINE void fetch(Pack* arriving, global const T* restrict in, ulong n, ulong tile) {
+  if (tile + TILE > n) return;
+  const uint self = get_local_id(0);
+#pragma unroll
+  for (int load = 0; load < LOADS; ++load)
+    arriving[load] = load_pack(in + tile + (load * THREADS + self) * WIDTH);
+}
+
+// The next tile's loads are in flight while this one is counted. Bins beyond local memory are
 // split into windows: neighbouring groups read the same elements, mostly from the cache, and each
 // counts those in its own window. One more counter takes all the others, which spares a branch.
 //
@@ -95,16 +103,19 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void histogram_tuned
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint first_bin = group % windows * window_bins;
+  const ulong step = (ulong)(groups / windows) * TILE;
   ulong first = (ulong)(group / windows) * TILE;
-  for (; first + TILE <= n; first += (ulong)(groups / windows) * TILE) {
-    Pack held[LOADS];
+  Pack arriving[LOADS];
+  fetch(arriving, in, n, first);
+  for (; first + TILE <= n; first += step) {
+    T values[LOADS * WIDTH];
 #pragma unroll
-    for (int load = 0; load < LOADS; ++load)
-      held[load] = load_pack(in + first + (load * THREADS + self) * WIDTH);
+    for (int i = 0; i < LOADS * WIDTH; ++i) values[i] = arriving[i / WIDTH].at[i % WIDTH];
+    fetch(arriving, in, n, first + step);
     uint slots[LOADS * WIDTH];
 #pragma unroll
     for (int i = 0; i < LOADS * WIDTH; ++i)
-      slots[i] = slot_of(held[i / WIDTH].at[i % WIDTH], rule, edges, first_bin, window_bins);
+      slots[i] = slot_of(values[i], rule, edges, first_bin, window_bins);
 #pragma unroll
     for (int i = 0; i < LOADS * WIDTH; ++i) atomic_add(&own_counts[slots[i]], 1);
   }
