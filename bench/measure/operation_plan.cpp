@@ -16,6 +16,9 @@ constexpr double longest_lesser_seconds = 0.25;
 /// At a size that the user chose. It is also when a desktop's watchdog resets its GPU.
 constexpr double longest_unasked_seconds = 2;
 
+/// Filling and checking larger arrays for every operation would take most of a survey's time.
+constexpr std::size_t most_brief_bytes = std::size_t{1} << 30;
+
 /// One variant on one device.
 struct Entrant {
   const Machine::Device* device;
@@ -124,6 +127,7 @@ class Planner : Contest {
     }
     if (team.empty()) return;
     Shape largest = default_size(workload, dtype, device.info());
+    while (is_brief() && problem_of(largest).bytes() > most_brief_bytes) largest = halved(largest);
     if (is_minor(*team[0])) {
       // Filling and checking a GPU's arrays for it would take a fifth of the whole run.
       const Shape modest = std::max(step_down(problem_of(largest)), sizes().small, is_smaller);

@@ -93,6 +93,10 @@ TEST_F(Planning, ASurveyHasEveryOperationAndLeavesTheRestToThoseWhoNameIt) {
   const bench::Plan survey = bench::make_plan(machine, {});
   for (const bench::Workload& workload : bench::workloads())
     EXPECT_TRUE(has(survey, workload.op, "tuned")) << name_of(workload.op);
+  for (const Case& one : survey.cases) {
+    if (one.problem.op != Op::argsort) continue;
+    EXPECT_LE(one.problem.bytes(), 1U << 30) << one.name();
+  }
   EXPECT_TRUE(has(survey, Op::add, "textbook"));
   EXPECT_FALSE(has(survey, Op::axpy, "textbook"));
   EXPECT_TRUE(has(bench::make_plan(machine, {.ops = {Op::axpy}}), Op::axpy, "textbook"));
