@@ -148,6 +148,9 @@ void Table::doubt_last_rows() {
   if (options.skip_footer || row_count < 2 || columns.size() == model_->width()) return;
   constexpr std::size_t longest_footer = 3;
   std::vector<Totals> above(columns.size());
+  Place footer;
+  std::size_t footer_rows = 0;
+  bool is_certain = false;
   Scan scan(*this, rows[0].number);
   for (std::size_t left = row_count; const Line* row = scan.next_row(); --left) {
     const std::size_t done = row_count - left;
@@ -160,10 +163,15 @@ void Table::doubt_last_rows() {
       is_exact_sum = is_exact_sum && is_near(above[i].sum, value, 1e-9);
       if (!std::isnan(value)) above[i] = {above[i].sum + value, above[i].count + 1};
     }
-    if (!is_summary) continue;
-    return doubt(is_exact_sum, *row, {"a summary", fmt::format("--skip-footer {}", left)},
-                 {"data", "--skip-footer 0"});
+    // An exact total below it shows that an earlier likeness was chance.
+    if (!is_summary || (footer_rows > 0 && !is_exact_sum)) continue;
+    footer = *row;
+    footer_rows = left;
+    is_certain = is_exact_sum;
   }
+  if (footer_rows == 0) return;
+  doubt(is_certain, footer, {"a summary", fmt::format("--skip-footer {}", footer_rows)},
+        {"data", "--skip-footer 0"});
 }
 
 }  // namespace triptych::cli

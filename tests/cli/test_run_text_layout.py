@@ -119,6 +119,9 @@ class Summaries(TextTest):
         for label in ["Total", ""]:
             self.fails_at(f"{self.ROWS}{label},75,6\n", 5, 1, "--skip-footer 1")
 
+    def test_a_row_that_equals_the_mean_does_not_hide_the_total_below_it(self):
+        self.fails_at("k,v\na,5\nb,5\nc,5\nd,5\nTotal,20\n", 6, 1, "--skip-footer 1")
+
     def test_other_summaries_are_reported_with_the_flag_that_leaves_them_out(self):
         for footer, lines in [("Both,75,3\n", 1), ("Total,75,6\nMean,25,3\n", 2)]:
             self.read(self.ROWS + footer)
