@@ -42,11 +42,10 @@ void Table::fail_at(const Line& row, std::size_t column) {
   const bool above_data =
       may_be_title && !row[column].empty() && next && is_number((*next)[column]);
   if (below_size || above_data) {
-    const Line& title = below_size                                    ? rows[0]
-                        : row_count == 0 && column >= model_->width() ? *model_
-                                                                      : row;
-    problem +=
-        fmt::format(". If line {0} is a title or a size, pass --skip-rows {0}", title.number);
+    const bool heading_is_short = row_count == 0 && column >= model_->width();
+    std::size_t title = heading_is_short ? model_->number : row.number;
+    if (below_size) title = rows[0].number;
+    problem += fmt::format(". If line {0} is a title or a size, pass --skip-rows {0}", title);
   }
   if (!next && row_count > 0) problem += ". If this line is a footer, pass --skip-footer 1";
   // A doubt about the separator may be why the cells do not fit.
