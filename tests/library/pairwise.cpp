@@ -58,8 +58,8 @@ TEST_P(Pairwise, KeepsANanOrAnInfinityToItsOwnPoint) {
 TEST_P(Pairwise, IsRightInEveryShapeOfTile) {
   // A GPU takes its large tiles only if they fill all of its compute units.
   const std::size_t many = 128 * compute().device().compute_units - 3;
-  const std::vector<Shape> sizes{
-      {many, 248, 2}, {many, 251, 3}, {many, 250, 45}, {4 * many, 5, 6}, {5, 4 * many, 6}};
+  const std::vector<Shape> sizes{{many, 248, 2},  {many, 251, 3},   {many, 250, 19},
+                                 {many, 250, 45}, {4 * many, 5, 6}, {5, 4 * many, 6}};
   for (const Shape& size : sizes) {
     for (const DType dtype : {DType::f32, DType::f64})
       expect_every_variant_right(compute(), {Op::pairwise, dtype, size});
