@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "tests/support/devices.hpp"
+#include "tests/support/every_variant.hpp"
 
 namespace triptych::testing {
 namespace {
@@ -45,9 +46,7 @@ TEST_P(Api, WrapsIntegersAndSumsThemIn64Bits) {
 
 TEST_P(Api, SumsMoreFloatsThanAFloatCanCount) {
   const auto tenths = compute().upload(Floats(20'000'000, 0.1F));
-  for (const Variant& variant : compute().variants()) {
-    if (variant.op != Op::sum || variant.kind != VariantKind::own) continue;
-    if (!variant.unavailable.empty()) continue;
+  for (const Variant& variant : own_variants(compute(), Op::sum, DType::f32)) {
     EXPECT_NEAR(compute().sum(tenths, {variant.name}), 2e7 * 0.1F, 2.0) << variant.name;
   }
 }
