@@ -1,3 +1,4 @@
+#include <limits>
 #include <memory>
 
 #include "backends/core/fail.hpp"
@@ -113,14 +114,25 @@ class OpenClCompute final : public Compute {
   }
 
   void enqueue_zero(const AnyView& view) override {
-    const std::size_t first = detail::byte_offset(view);
-    const auto fill = [&](auto pattern) {
-      queue_.commands.enqueueFillBuffer(cl::Buffer(buffer_of(view), true), pattern, first,
-                                        view.size_bytes(), nullptr, queue_.event());
-    };
     // Some drivers fill one pattern at a time.
-    const bool in_words = (first | view.size_bytes()) % sizeof(cl_uint) == 0;
-    translating_errors([&] { in_words ? fill(cl_uint{0}) : fill(cl_uchar{0}); });
+    const bool in_words = (detail::byte_offset(view) | view.size_bytes()) % sizeof(cl_uint) == 0;
+    translating_errors(
+        [&] { in_words ? zero_as<cl_uint>(view, "uint") : zero_as<cl_uchar>(view, "uchar"); });
+  }
+
+  template <class Pattern>
+  void zero_as(const AnyView& view, std::string_view type) {
+    const cl::Buffer buffer(buffer_of(view), true);
+    const std::size_t first = detail::byte_offset(view), bytes = view.size_bytes();
+    // NVIDIA's fill counts in 32 bits. Beyond them it writes out of bounds, which ends the context.
+    if (first + bytes <= std::numeric_limits<cl_int>::max()) {
+      queue_.commands.enqueueFillBuffer(buffer, Pattern{0}, first, bytes, nullptr, queue_.event());
+      return;
+    }
+    const std::size_t count = bytes / sizeof(Pattern);
+    queue_.launch({"zero.cl", "zero", fmt::format("-DT={}", type)},
+                  grid_for(count, queue_.device.group_size(256)), buffer, first / sizeof(Pattern),
+                  count);
   }
 
   void enqueue_kernel(detail::Function& function, const detail::Grid& grid,

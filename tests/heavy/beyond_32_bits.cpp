@@ -24,6 +24,16 @@ class Beyond32Bits : public DeviceTest {
   }
 };
 
+TEST_P(Beyond32Bits, Zero) {
+  const auto device = open(GetParam());
+  const auto values = device->allocate<float>(side * side);
+  const std::array places{std::size_t{0}, values.size() / 2, values.size() - 1};
+  const auto one = device->upload(Floats{1});
+  for (const std::size_t place : places) device->copy(one, values.view(place, 1));
+  device->zero(values);
+  for (const std::size_t place : places)
+    EXPECT_EQ(device->download(values.view(place, 1)), Floats{0}) << place;
+}
 TEST_P(Beyond32Bits, Distance) { check(Op::distance, side * side); }
 TEST_P(Beyond32Bits, Transpose) { check(Op::transpose, {side, side}); }
 TEST_P(Beyond32Bits, Sort) { check(Op::sort, side * side); }

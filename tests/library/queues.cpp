@@ -139,6 +139,18 @@ TEST_P(Queues, ClearAndCopyAnyBytes) {
                [&] { compute().copy(bytes.view(0, 3), bytes.view(4, 4)); });
 }
 
+// Only the pages that are touched take up a host's memory.
+TEST_P(Queues, ClearBytesBeyondTwoGibibytes) {
+  constexpr std::size_t far = std::size_t{1} << 31;
+  if (compute().device().max_buffer_bytes < far + 12) GTEST_SKIP() << "needs a buffer of 2 GiB";
+  const auto buffer = compute().allocate<std::uint8_t>(far + 12);
+  const auto bytes = buffer.view(far, 12);
+  compute().copy(compute().upload(std::vector<std::uint8_t>(12, 7)), bytes);
+  compute().zero(bytes.view(1, 2));
+  compute().zero(bytes.view(4, 4));
+  EXPECT_THAT(compute().download(bytes), ElementsAre(7, 0, 0, 7, 0, 0, 0, 0, 7, 7, 7, 7));
+}
+
 TRIPTYCH_ON_EVERY_DEVICE(Queues);
 
 }  // namespace
