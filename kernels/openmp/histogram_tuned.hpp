@@ -1,8 +1,8 @@
 // The tuned histogram.
 //
 // Each thread counts in bins of its own, which are added up at the end, so no cache line travels
-// between cores. Vector code finds the bins of a block of values, with no branch on any of them.
-// What is left is one increment for each value, and the rate of those sets the speed.
+// between cores. Vector code finds the bins of a block of values. What is left is one increment for
+// each value, and the rate of those sets the speed. Few bins are counted in bit planes, without it.
 #pragma once
 
 #include <omp.h>
@@ -12,7 +12,8 @@
 #include <cstdint>
 #include <span>
 
-#include "kernels/openmp/histogram.hpp"
+#include "kernels/openmp/histogram_binning.hpp"
+#include "kernels/openmp/histogram_bit_planes.hpp"
 
 namespace triptych::openmp {
 
@@ -26,9 +27,16 @@ template <size_t COPIES>
 struct PrivateBins {
   std::int64_t* counters;
 
-  void add(size_t bin, std::int64_t count, size_t turn = 0) {
-    counters[turn % COPIES * copy_size + bin] += count;
+  void add(size_t bin, std::int64_t count) { counters[bin] += count; }
+
+  void add_block(const BlockOfBins& bins) {
+    for (size_t i = 0; i < bins.size(); i += 8) {
+#pragma GCC unroll 8
+      for (size_t turn = 0; turn < 8; ++turn) add(turn % COPIES * copy_size + bins[i + turn], 1);
+    }
   }
+
+  void finish() const {}
 };
 
 /// For bins too many to give to each thread: atomic additions to the shared counts. Threads would
@@ -37,7 +45,7 @@ class SharedBins {
  public:
   explicit SharedBins(std::span<std::int64_t> counts) : counts_(counts) {}
 
-  void add(size_t bin, std::int64_t count, size_t /*turn*/ = 0) {
+  void add(size_t bin, std::int64_t count) {
     // Fibonacci hashing, because the bins in use are often evenly spaced.
     Entry& entry = latest_[static_cast<std::uint32_t>(bin * 0x9e3779b9U) >> (32 - entry_bits)];
     if (entry.bin != bin) {
@@ -46,6 +54,10 @@ class SharedBins {
       prefetch(counts_.data() + bin);
     }
     entry.count += count;
+  }
+
+  void add_block(const BlockOfBins& bins) {
+    for (const std::int32_t bin : bins) add(bin, 1);
   }
 
   void finish() const {
@@ -97,14 +109,11 @@ class TunedHistogram {
   }
 
  private:
-  static constexpr size_t block = 128, chunk = 32 * 1024;
+  static constexpr size_t block = binning_block, chunk = 32 * 1024;
   static constexpr size_t most_copies = 4;
   static constexpr size_t most_private_bytes = size_t{64} << 20;
   /// A page between two threads' counters, or one's prefetcher would take lines from the other.
   static constexpr size_t gap = 4096 / sizeof(std::int64_t);
-  using Real = typename BinRule<T>::Real;
-  template <class Element>
-  using Block = std::array<Element, block>;
 
   /// They must fit, and clearing and adding them must not outweigh the counting.
   bool has_private_bins() const {
@@ -115,13 +124,8 @@ class TunedHistogram {
   void count_privately(const T* in, std::int64_t* counts, std::int64_t* scratch) const {
     std::int64_t* own = scratch + omp_get_thread_num() * stride_;
     std::fill_n(own, stride_ - gap, 0);
-    if (copies_ == most_copies) {
-      PrivateBins<most_copies> counters{own};
-      count_share(in, counters);
-    } else {
-      PrivateBins<1> counters{own};
-      count_share(in, counters);
-    }
+    count_share_into(in, own);
+#pragma omp barrier
     const size_t team = omp_get_num_threads();
 #pragma omp for nowait
     for (size_t bin = 0; bin < bins_; ++bin) {
@@ -134,42 +138,48 @@ class TunedHistogram {
     }
   }
 
+  void count_share_into(const T* in, std::int64_t* own) const {
+#ifdef __x86_64__
+    if (BitPlaneBins::suits(isa_, bins_)) return count_share(in, BitPlaneBins(own, bins_));
+#endif
+    if (copies_ == most_copies) return count_share(in, PrivateBins<most_copies>{own});
+    count_share(in, PrivateBins<1>{own});
+  }
+
   void count_in_shared_bins(const T* in, std::int64_t* counts) const {
 #pragma omp for
     for (size_t bin = 0; bin < bins_; ++bin) counts[bin] = 0;
-    SharedBins counters({counts, bins_});
-    count_share(in, counters);
-    counters.finish();
+    count_share(in, SharedBins({counts, bins_}));
   }
 
   /// Counts this thread's share of the values. One that no bin covers goes to the extra bin
   /// `bins_`, which is never read.
   template <class Counters>
-  void count_share(const T* in, Counters& counters) const {
-#pragma omp for schedule(guided)
+  void count_share(const T* in, Counters&& counters) const {
+#pragma omp for schedule(guided) nowait
     for (size_t first = 0; first < n_; first += chunk) {
       const size_t end = std::min(first + chunk, n_);
       size_t i = first;
-      with_isa(isa_, [&](auto) {
-        for (; i + block <= end; i += block) {
-          for (size_t line = 0; line < block; line += cache_line / sizeof(T))
-            prefetch_ahead(in, i + line, n_);
-          count_block(in + i, counters);
-        }
+      with_isa(isa_, [&]<class Set>(Set) {
+        with_binning<Set>(rule_, static_cast<std::int32_t>(bins_), [&](const auto& find) {
+          for (; i + block <= end; i += block) count_block(in, i, find, counters);
+        });
       });
       for (; i < end; ++i) counters.add(bin_or_extra(in[i]), 1);
     }
+    counters.finish();
   }
 
-  template <class Counters>
-  void count_block(const T* values, Counters& counters) const {
-    if (are_all_equal(values)) return counters.add(bin_or_extra(values[0]), block);
-    alignas(cache_line) Block<std::int32_t> bins;
-    find_bins(values, bins);
-    for (size_t i = 0; i < block; i += 8) {
-#pragma GCC unroll 8
-      for (size_t turn = 0; turn < 8; ++turn) counters.add(bins[i + turn], 1, turn);
-    }
+  template <class Find, class Counters>
+  void count_block(const T* in, size_t first, const Find& find, Counters& counters) const {
+    // A block is read in one burst, so it is fetched a page ahead, and into the first level.
+    const size_t ahead = std::min(first + 4096 / sizeof(T), n_ - block);
+    for (size_t line = 0; line < block; line += cache_line / sizeof(T))
+      __builtin_prefetch(in + ahead + line);
+    if (are_all_equal(in + first)) return counters.add(bin_or_extra(in[first]), block);
+    BlockOfBins bins;
+    find(in + first, bins);
+    counters.add_block(bins);
   }
 
   size_t bin_or_extra(T x) const { return rule_.covers(x) ? rule_.bin_of(x) : bins_; }
@@ -179,38 +189,6 @@ class TunedHistogram {
     int others = 0;
     for (size_t i = 0; i < block; ++i) others += values[i] != values[0];
     return others == 0;
-  }
-
-  /// `BinRule::bin_of` for a whole block. Its conditions are arithmetic, not branches, so that the
-  /// compiler makes vector code of each loop.
-  void find_bins(const T* values, Block<std::int32_t>& bins) const {
-    const BinRule<T> rule = rule_;
-    alignas(cache_line) Block<T> clamped;
-    std::int32_t outside = 0, unsure = 0;
-    for (size_t i = 0; i < block; ++i) {
-      const T raised = values[i] > rule.low ? values[i] : rule.low;
-      clamped[i] = raised < rule.high ? raised : rule.high;
-    }
-    for (size_t i = 0; i < block; ++i) {
-      const Real position = rule.position_of(clamped[i]);
-      bins[i] = rule.guess_at(position);
-      const std::int32_t is_covered = clamped[i] == values[i];
-      unsure |= is_covered & !rule.trusts(position, bins[i]);
-      outside |= 1 - is_covered;
-    }
-    while (unsure != 0) {
-      unsure = 0;
-      for (size_t i = 0; i < block; ++i) {
-        const std::int32_t bin = bins[i], next = std::min(bin + 1, rule.last);
-        const std::int32_t step =
-            (clamped[i] >= rule.edges[next]) * (next - bin) - (clamped[i] < rule.edges[bin]);
-        bins[i] += step;
-        unsure |= step;
-      }
-    }
-    if (outside == 0) return;
-    const auto extra = static_cast<std::int32_t>(bins_);
-    for (size_t i = 0; i < block; ++i) bins[i] = clamped[i] == values[i] ? bins[i] : extra;
   }
 
   Isa isa_;

@@ -2,6 +2,7 @@
 // reference to NumPy.
 #include <cmath>
 #include <limits>
+#include <random>
 
 #include "tests/support/every_variant.hpp"
 
@@ -69,6 +70,33 @@ TEST_P(Histogram, IsExactNextToEveryEdge) {
     expect_right_around_edges<std::int32_t>(bins, INT32_MIN, INT32_MAX);
     expect_right_around_edges<std::int32_t>(bins, -100, 1000);
   }
+}
+
+// Few bins have too few edges to fill a block of a CPU's vector code, so the values are repeated.
+TEST_P(Histogram, IsExactNextToTheEdgesOfRandomRanges) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose
+  const auto expect_right = [&]<class T>(T, std::size_t bins, double low, double high) {
+    const std::vector<T> edges = around_edges<T>(bins, low, high);
+    std::vector<T> values(2000);
+    for (T& value : values) value = edges[random() % edges.size()];
+    SCOPED_TRACE(::testing::Message() << bins << " bins from " << low << " to " << high);
+    expect_every_variant_right(compute(), Op::histogram, {values}, binned(bins, low, high));
+  };
+  for (const std::size_t bins : {1, 2, 10, 63, 64, 65, 128, 255, 256, 257, 1000}) {
+    for (const double span : {1e-33, 0.7, 256.0, 3e4, 4e9}) {
+      const double low = span * std::uniform_real_distribution(-2.0, 1.0)(random);
+      expect_right(float{}, bins, low, low + span);
+      if (span > 0.5) expect_right(std::int32_t{}, bins, std::floor(low), std::floor(low) + span);
+    }
+  }
+}
+
+// A CPU's bit planes must be emptied before they overflow, also if one bin gets nearly all.
+TEST_P(Histogram, CountsNearlyEqualValues) {
+  constexpr std::int64_t others = 6000, period = 200;
+  Floats values(others * period, 0.25F);
+  for (std::int64_t i = 0; i < others; ++i) values[i * period] = 0.75F;
+  expect_counts(values, 0, 1, {others * (period - 1), others});
 }
 
 TEST_P(Histogram, LosesNoValueJustBelowTheUpperEdge) {
