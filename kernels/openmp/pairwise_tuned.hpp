@@ -35,26 +35,16 @@ class TunedPairwise {
     const size_t steps = m * n * (d + steps_for_a_root);
     threads_ = std::clamp<size_t>(steps / least_steps_for_a_thread, 1, omp_get_max_threads());
     choose_blocks();
+    choose_splits();
   }
 
-  size_t scratch_size() const { return threads_ * packed_size(); }
+  size_t scratch_size() const {
+    return threads_ * packed_size() + (splits_ > 1 ? splits_ * m_ * n_ : 0);
+  }
 
   void operator()(T* scratch) const {
-    // Packing pays only if several points use what was packed, or if a point cannot fill a vector.
-    if (std::min(m_, n_) < few_points && d_ >= pair_lanes) return compute_pair_by_pair();
-#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(static_cast <int>(threads_))
-    for (size_t top = 0; top < m_; top += block_rows_) {
-      for (size_t left = 0; left < n_; left += block_columns_) {
-        T* packed = scratch + omp_get_thread_num() * packed_size();
-        const Range rows{top, std::min(top + block_rows_, m_)};
-        const Range columns{left, std::min(left + block_columns_, n_)};
-        for (size_t k = 0; k < d_; k += most_depth) {
-          const Range coordinates{k, std::min(k + most_depth, d_)};
-          with_isa(isa_,
-                   [&]<class Set>(Set) { compute_block<Set>(rows, columns, coordinates, packed); });
-        }
-      }
-    }
+    if (splits_ > 1) return compute_by_splits(scratch);
+    compute(scratch);
   }
 
  private:
@@ -62,27 +52,78 @@ class TunedPairwise {
   static constexpr size_t tile_vectors = 4, widest_tile = tile_vectors * per_line;
   static constexpr size_t most_depth = 256, most_packed_bytes = 128 * 1024;
   static constexpr size_t steps_for_a_root = 8, least_steps_for_a_thread = 256 * 1024;
-  static constexpr size_t few_points = 8, pair_lanes = per_line;
+  static constexpr size_t few_points = 8, few_pairs = 256, pair_lanes = per_line;
+  static constexpr size_t least_rows = 64, most_rows = 1024;
 
   struct Range {
     size_t first, end;
     size_t size() const { return end - first; }
   };
 
+  static size_t ceil_div(size_t count, size_t step) { return (count + step - 1) / step; }
   size_t packed_size() const { return block_columns_ * std::min(d_, most_depth); }
 
   /// A packed block fits in the cache, and there are several blocks for each thread.
   void choose_blocks() {
-    const auto ceil_div = [](size_t count, size_t step) { return (count + step - 1) / step; };
     const size_t wanted = 4 * threads_;
     const size_t panel_bytes = widest_tile * std::min(d_, most_depth) * sizeof(T);
-    constexpr size_t least_rows = 64, most_rows = 1024;
     const size_t least_across = ceil_div(wanted, ceil_div(m_, least_rows));
     const size_t panels = ceil_div(n_, widest_tile);
     block_columns_ =
         widest_tile * std::min(most_packed_bytes / panel_bytes, ceil_div(panels, least_across));
     const size_t down = ceil_div(wanted, ceil_div(n_, block_columns_));
     block_rows_ = std::min(least_rows * ceil_div(m_, down * least_rows), most_rows);
+  }
+
+  /// If the blocks are too few to go round, the coordinates are shared out, as in split-K. A split
+  /// of a few points fits in the cache, and one of more points is long beside their distances.
+  void choose_splits() {
+    constexpr size_t least_depth = 2048, cached_bytes = 256 * 1024;
+    if (ceil_div(m_, block_rows_) * ceil_div(n_, block_columns_) >= 2 * threads_) return;
+    const size_t depth = std::max(least_depth, cached_bytes / sizeof(T) / (m_ + n_));
+    splits_ = std::max<size_t>(d_ / depth, 1);
+  }
+
+  void compute_by_splits(T* scratch) const {
+    T* const squares = scratch + threads_ * packed_size();
+    const size_t count = m_ * n_;
+#pragma omp parallel num_threads(static_cast <int>(threads_))
+    {
+      TunedPairwise part = *this;
+      part.threads_ = 1;
+      part.takes_roots_ = false;
+#pragma omp for schedule(guided)
+      for (size_t split = 0; split < splits_; ++split) {
+        part.coordinates_ = {d_ * split / splits_, d_ * (split + 1) / splits_};
+        part.out_ = squares + split * count;
+        part.compute(scratch + omp_get_thread_num() * packed_size());
+      }
+#pragma omp for
+      for (size_t i = 0; i < count; ++i) {
+        double total = 0;
+        for (size_t split = 0; split < splits_; ++split) total += squares[split * count + i];
+        out_[i] = static_cast<T>(std::sqrt(total));
+      }
+    }
+  }
+
+  void compute(T* scratch) const {
+    // Packing pays only if several points use what was packed, or if a point cannot fill a vector.
+    const bool has_few = std::min(m_, n_) < few_points || m_ * n_ <= few_pairs;
+    if (has_few && d_ >= pair_lanes) return compute_pair_by_pair();
+#pragma omp parallel for collapse(2) schedule(dynamic) num_threads(static_cast <int>(threads_))
+    for (size_t top = 0; top < m_; top += block_rows_) {
+      for (size_t left = 0; left < n_; left += block_columns_) {
+        T* packed = scratch + omp_get_thread_num() * packed_size();
+        const Range rows{top, std::min(top + block_rows_, m_)};
+        const Range columns{left, std::min(left + block_columns_, n_)};
+        for (size_t k = coordinates_.first; k < coordinates_.end; k += most_depth) {
+          const Range coordinates{k, std::min(k + most_depth, coordinates_.end)};
+          with_isa(isa_,
+                   [&]<class Set>(Set) { compute_block<Set>(rows, columns, coordinates, packed); });
+        }
+      }
+    }
   }
 
   template <class Set>
@@ -153,10 +194,10 @@ class TunedPairwise {
   /// output holds the sums of squares so far.
   template <class Set, size_t WIDTH>
   void write(T* sums, T* out, size_t count, Range coordinates) const {
-    if (coordinates.first > 0) {
+    if (coordinates.first > coordinates_.first) {
       for (size_t x = 0; x < count; ++x) sums[x] += out[x * column_stride_];
     }
-    if (coordinates.end == d_) {
+    if (coordinates.end == d_ && takes_roots_) {
 #pragma omp simd
       for (size_t x = 0; x < WIDTH; ++x) sums[x] = std::sqrt(sums[x]);
     }
@@ -173,7 +214,7 @@ class TunedPairwise {
 
   /// The vectors run along the coordinates. The few points stay in the cache as the many pass by.
   void compute_pair_by_pair() const {
-    const size_t group = std::max<size_t>(16 * 1024 / d_, 1);
+    const size_t group = std::max<size_t>(16 * 1024 / coordinates_.size(), 1);
 #pragma omp parallel for collapse(2) schedule(guided) num_threads(static_cast <int>(threads_))
     for (size_t left = 0; left < n_; left += group) {
       for (size_t top = 0; top < m_; top += group) {
@@ -190,9 +231,9 @@ class TunedPairwise {
   /// Stretches are added as doubles, so that rounding does not grow with d.
   T distance(const T* p, const T* q) const {
     constexpr size_t stretch = 64 * pair_lanes;
-    const size_t whole = d_ - d_ % pair_lanes;
-    double total = squared_distance(p + whole, q + whole, d_ - whole);
-    for (size_t first = 0; first < whole; first += stretch) {
+    const size_t rest = coordinates_.size() % pair_lanes, whole = coordinates_.end - rest;
+    double total = squared_distance(p + whole, q + whole, rest);
+    for (size_t first = coordinates_.first; first < whole; first += stretch) {
       const size_t end = std::min(first + stretch, whole);
       T totals[pair_lanes] = {};
       for (size_t k = first; k < end; k += pair_lanes) {
@@ -210,7 +251,7 @@ class TunedPairwise {
       }
       total += totals[0];
     }
-    return static_cast<T>(std::sqrt(total));
+    return static_cast<T>(takes_roots_ ? std::sqrt(total) : total);
   }
 
   Isa isa_;
@@ -218,8 +259,9 @@ class TunedPairwise {
   T* out_;
   size_t m_, n_, d_;
   size_t row_stride_, column_stride_ = 1;
-  size_t threads_ = 1, block_rows_ = 0, block_columns_ = 0;
-  bool streaming_ = false;
+  Range coordinates_{0, d_};  ///< all, or those of one split
+  size_t threads_ = 1, block_rows_ = 0, block_columns_ = 0, splits_ = 1;
+  bool streaming_ = false, takes_roots_ = true;
 };
 
 }  // namespace triptych::openmp
