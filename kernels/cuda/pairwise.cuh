@@ -14,7 +14,7 @@ __global__ void pairwise_textbook(const T* a, const T* b, T* out, size_t m, size
   const size_t index = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (index >= m * n) return;
   const size_t i = index / n, j = index % n;
-  T squares = 0;
+  double squares = 0;  // a float would lose the small terms of a long sum
   for (size_t k = 0; k < d; ++k) {
     const T difference = a[i * d + k] - b[j * d + k];
     squares += difference * difference;
@@ -91,11 +91,13 @@ __device__ T add_squares(T squares, const Pack<T, WIDTH>& a, const Pack<T, WIDTH
 //   points of a  0 1 2 3 0 1 2 3
 //                4 5 6 7 4 5 6 7
 //                4 5 6 7 4 5 6 7
+//
+// Each row of the grid takes `depth` coordinates, a whole number of stages. If there are several
+// such splits, each stores its squares in a matrix of its own, for `pairwise_add_splits`.
 template <int LANES, int TM, int TN, int PACKS, class T>
-__global__ __launch_bounds__(pairwise_threads, 2) void pairwise_tuned(const T* __restrict__ a,
-                                                                      const T* __restrict__ b,
-                                                                      T* __restrict__ out, size_t m,
-                                                                      size_t n, size_t d) {
+__global__ void __launch_bounds__(pairwise_threads, 2)
+    pairwise_tuned(const T* __restrict__ a, const T* __restrict__ b, T* __restrict__ out, size_t m,
+                   size_t n, size_t d, size_t depth) {
   constexpr int WIDTH = 16 / sizeof(T), BM = pairwise_threads / LANES * TM, BN = LANES * TN;
   // One pack of padding keeps neighbouring points out of each other's banks.
   __shared__ Pack<T, WIDTH> a_tile[BM][PACKS + 1], b_tile[BN][PACKS + 1];
@@ -105,11 +107,12 @@ __global__ __launch_bounds__(pairwise_threads, 2) void pairwise_tuned(const T* _
   const int row = threadIdx.x / LANES * TM, column = threadIdx.x % LANES;
 
   T squares[TM][TN] = {};
-  for (size_t first = 0; first < d; first += PACKS * WIDTH) {
+  const size_t begin = blockIdx.y * depth, end = min(begin + depth, d);
+  for (size_t first = begin; first < end; first += PACKS * WIDTH) {
     // The loads start before the barrier, so they travel while slower warps still compute.
     const Staged<BM, PACKS, WIDTH, T> from_a(a, m, d, top, first);
     const Staged<BN, PACKS, WIDTH, T> from_b(b, n, d, left, first);
-    if (first > 0) __syncthreads();
+    if (first > begin) __syncthreads();
     from_a.store(a_tile);
     from_b.store(b_tile);
     __syncthreads();
@@ -129,26 +132,61 @@ __global__ __launch_bounds__(pairwise_threads, 2) void pairwise_tuned(const T* _
   }
 
   const int rows = min(m - top, size_t{BM}) - row, columns = min(n - left, size_t{BN}) - column;
-  out += (top + row) * n + left + column;
+  out += (blockIdx.y * m + top + row) * n + left + column;
 #pragma unroll
   for (int i = 0; i < TM; ++i, out += n) {
     if (i >= rows) break;
 #pragma unroll
     for (int j = 0; j < TN; ++j) {
       const T distance = root_of(squares[i][j]);
-      if (j * LANES < columns) out[j * LANES] = distance;
+      if (j * LANES < columns) out[j * LANES] = gridDim.y == 1 ? distance : squares[i][j];
     }
   }
+}
+
+// From one point to `count` others, as in a search for its neighbours. No load can be reused, so
+// `lanes` threads read along each point, and then add their shares as `sum` does.
+template <class T>
+__global__ void pairwise_one_point(const T* __restrict__ point, const T* __restrict__ others,
+                                   T* __restrict__ out, size_t count, size_t d, size_t depth,
+                                   unsigned lanes) {
+  __shared__ T shares[pairwise_threads];
+  const unsigned self = threadIdx.x, lane = self % lanes;
+  const size_t other = size_t{blockIdx.x} * (pairwise_threads / lanes) + self / lanes;
+  const size_t begin = blockIdx.y * depth + lane;
+  const int length = other < count ? min(depth, d - blockIdx.y * depth) - lane : 0;
+  point += begin, others += other * d + begin;
+  T squares = 0;
+#pragma unroll 8
+  for (int k = 0; k < length; k += lanes) {
+    const T difference = point[k] - others[k];
+    squares += difference * difference;
+  }
+  for (unsigned step = lanes / 2; step > 0; step /= 2) {
+    if (lane >= step && lane < 2 * step) shares[self] = squares;
+    __syncthreads();
+    if (lane < step) squares += shares[self + step];
+  }
+  if (lane == 0 && other < count)
+    out[blockIdx.y * count + other] = gridDim.y == 1 ? root_of(squares) : squares;
+}
+
+template <class T>
+__global__ void pairwise_add_splits(const T* squares, T* out, size_t count, size_t splits) {
+  const size_t index = global_index();
+  if (index >= count) return;
+  T total = 0;
+#pragma unroll 8
+  for (size_t split = 0; split < splits; ++split) total += squares[split * count + index];
+  out[index] = root_of(total);
 }
 
 // For points that fit in one pack. Each distance is stored as soon as it is known, so there are no
 // accumulators, and a multiprocessor holds three times the threads to keep the stores flowing.
 template <int LANES, int TM, int TN, class T>
-__global__ __launch_bounds__(pairwise_threads) void pairwise_short_points(const T* __restrict__ a,
-                                                                          const T* __restrict__ b,
-                                                                          T* __restrict__ out,
-                                                                          size_t m, size_t n,
-                                                                          size_t d) {
+__global__ void __launch_bounds__(pairwise_threads)
+    pairwise_short_points(const T* __restrict__ a, const T* __restrict__ b, T* __restrict__ out,
+                          size_t m, size_t n, size_t d) {
   constexpr int WIDTH = 16 / sizeof(T), BM = pairwise_threads / LANES * TM, BN = LANES * TN;
   static_assert(BM <= pairwise_threads && BN <= pairwise_threads);
   __shared__ Pack<T, WIDTH> a_tile[BM], b_tile[BN];

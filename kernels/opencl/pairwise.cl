@@ -5,6 +5,12 @@
 // The host defines T, and for the tuned kernel WIDTH, THREADS, LANES, TM, TN and PACKS.
 #include "common.cl"
 
+#ifdef cl_khr_fp64
+typedef double Widest;
+#else
+typedef float Widest;
+#endif
+
 // One distance a work-item, which loads two numbers for every three operations.
 kernel void pairwise_textbook(global const T* a, ulong a_offset, global const T* b, ulong b_offset,
                               global T* out, ulong out_offset, ulong m, ulong n, ulong d) {
@@ -12,7 +18,7 @@ kernel void pairwise_textbook(global const T* a, ulong a_offset, global const T*
   const size_t index = get_global_id(0);
   if (index >= m * n) return;
   const ulong i = index / n, j = index % n;
-  T squares = 0;
+  Widest squares = 0;  // a float would lose the small terms of a long sum
   for (ulong k = 0; k < d; ++k) {
     const T difference = a[i * d + k] - b[j * d + k];
     squares += difference * difference;
@@ -91,9 +97,12 @@ INLINE T add_squares(T squares, Pack a, Pack b) {
 //   points of a  0 1 2 3 0 1 2 3
 //                4 5 6 7 4 5 6 7
 //                4 5 6 7 4 5 6 7
+//
+// Each row of groups takes `depth` coordinates, a whole number of stages. If there are several
+// such splits, each stores its squares in a matrix of its own, for `pairwise_add_splits`.
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
     global const T* restrict a, ulong a_offset, global const T* restrict b, ulong b_offset,
-    global T* restrict out, ulong out_offset, ulong m, ulong n, ulong d) {
+    global T* restrict out, ulong out_offset, ulong m, ulong n, ulong d, ulong depth) {
   local Point a_tile[BM], b_tile[BN];
   a += a_offset, b += b_offset, out += out_offset;
   const uint tiles_across = (n + BN - 1) / BN, self = get_local_id(0);
@@ -102,7 +111,8 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
   const int row = self / LANES * TM, column = self % LANES;
 
   T squares[TM][TN] = {0};
-  for (ulong first = 0; first < d; first += PACKS * WIDTH) {
+  const ulong begin = get_group_id(1) * depth, end = min(begin + depth, d);
+  for (ulong first = begin; first < end; first += PACKS * WIDTH) {
     // The loads start before the barrier, so they travel while slower warps still compute.
     Vector from_a[LOADS(BM)], from_b[LOADS(BN)];
     stage(from_a, LOADS(BM), a, m, d, top, first);
@@ -127,16 +137,55 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_tuned(
   }
 
   const int rows = min(m - top, (ulong)BM) - row, columns = min(n - left, (ulong)BN) - column;
-  out += (top + row) * n + left + column;
+  out += (get_group_id(1) * m + top + row) * n + left + column;
 #pragma unroll
   for (int i = 0; i < TM; ++i, out += n) {
     if (i >= rows) break;
 #pragma unroll
     for (int j = 0; j < TN; ++j) {
       const T distance = root_of(squares[i][j]);
-      if (j * LANES < columns) out[j * LANES] = distance;
+      if (j * LANES < columns) out[j * LANES] = get_num_groups(1) == 1 ? distance : squares[i][j];
     }
   }
+}
+
+// From one point to `count` others, as in a search for its neighbours. No load can be reused, so
+// `lanes` work-items read along each point, and then add their shares as `sum` does.
+kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_one_point(
+    global const T* restrict point, ulong point_offset, global const T* restrict others,
+    ulong others_offset, global T* restrict out, ulong out_offset, ulong count, ulong d,
+    ulong depth, uint lanes) {
+  local T shares[THREADS];
+  point += point_offset, others += others_offset, out += out_offset;
+  const uint self = get_local_id(0), lane = self % lanes;
+  const ulong other = get_group_id(0) * (THREADS / lanes) + self / lanes;
+  const ulong begin = get_group_id(1) * depth + lane;
+  const int length = other < count ? min(depth, d - get_group_id(1) * depth) - lane : 0;
+  point += begin, others += other * d + begin;
+  T squares = 0;
+#pragma unroll 8
+  for (int k = 0; k < length; k += lanes) {
+    const T difference = point[k] - others[k];
+    squares += difference * difference;
+  }
+  for (uint step = lanes / 2; step > 0; step /= 2) {
+    if (lane >= step && lane < 2 * step) shares[self] = squares;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane < step) squares += shares[self + step];
+  }
+  if (lane == 0 && other < count)
+    out[get_group_id(1) * count + other] = get_num_groups(1) == 1 ? root_of(squares) : squares;
+}
+
+kernel void pairwise_add_splits(global const T* squares, ulong squares_offset, global T* out,
+                                ulong out_offset, ulong count, ulong splits) {
+  squares += squares_offset, out += out_offset;
+  const size_t index = get_global_id(0);
+  if (index >= count) return;
+  T total = 0;
+#pragma unroll 8
+  for (ulong split = 0; split < splits; ++split) total += squares[split * count + index];
+  out[index] = root_of(total);
 }
 
 // For points that fit in one pack. Each distance is stored as soon as it is known, so there are no

@@ -46,6 +46,7 @@ TEST_P(Beyond32Bits, HistogramOfManyBins) { check(Op::histogram, {side * side, 7
 TEST_P(Beyond32Bits, OneCountBeyond32Bits) { check(Op::histogram, {2 * side * side, 1}); }
 TEST_P(Beyond32Bits, PairwiseOutput) { check(Op::pairwise, {side, side, 3}); }
 TEST_P(Beyond32Bits, PairwiseInput) { check(Op::pairwise, {side * side / 64, 2, 64}); }
+TEST_P(Beyond32Bits, PairwiseFromOnePoint) { check(Op::pairwise, {1, side * side / 64, 64}); }
 TEST_P(Beyond32Bits, ArgsortOfTheMostKeys) { check(Op::argsort, std::size_t{1} << 31); }
 TEST_P(Beyond32Bits, ArgsortOfTooMany) {
   const auto device = open(GetParam());

@@ -47,7 +47,7 @@ TEST_P(Pairwise, GivesExactlyZeroForEqualPoints) {
 }
 
 TEST_P(Pairwise, KeepsANanOrAnInfinityToItsOwnPoint) {
-  for (const std::size_t d : {3, 33}) {
+  for (const std::size_t d : {3, 33, 300}) {
     Array a = clusters(DType::f32, 70, d, 1), b = clusters(DType::f32, 67, d, 2);
     elements<float>(a.view())[5 * d] = std::nanf("");
     elements<float>(b.view())[9 * d] = std::numeric_limits<float>::infinity();
@@ -63,6 +63,24 @@ TEST_P(Pairwise, IsRightInEveryShapeOfTile) {
   for (const Shape& size : sizes) {
     for (const DType dtype : {DType::f32, DType::f64})
       expect_every_variant_right(compute(), {Op::pairwise, dtype, size});
+  }
+}
+
+// Too few distances for every core, so the coordinates are shared out.
+TEST_P(Pairwise, IsRightForAFewLongPoints) {
+  const std::vector<Shape> sizes{{1, 1, 600'001}, {8, 9, 20'011}, {33, 3, 9001}, {40, 50, 5003}};
+  for (const Shape& size : sizes) {
+    for (const DType dtype : {DType::f32, DType::f64})
+      expect_every_variant_right(compute(), {Op::pairwise, dtype, size});
+  }
+}
+
+TEST_P(Pairwise, IsRightFromOnePointToMany) {
+  for (const std::size_t d : {1, 3, 16, 17, 129, 2047, 4100}) {
+    for (const DType dtype : {DType::f32, DType::f64}) {
+      expect_every_variant_right(compute(), {Op::pairwise, dtype, {1, 301, d}});
+      expect_every_variant_right(compute(), {Op::pairwise, dtype, {3, 1, d}});
+    }
   }
 }
 
