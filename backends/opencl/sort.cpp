@@ -82,14 +82,16 @@ void argsort_tuned(Queue& queue, const Call& call) {
   argsort_textbook(queue, call);
 }
 
-Table sort_rows() {
+Table sort_rows(const Device& device) {
   return {
       row(Op::sort, "textbook", Numbers{}, idea::sort_textbook, textbook),
       row(Op::sort, "merge", Numbers{}, idea::sort_merge, merge),
       row(Op::sort, "tuned", Numbers{}, idea::sort_tuned, tuned)
+          .nvidia_only_for(device.numbers_if_nvidia())
           .tunable(DType::f32, detail::tuned_sort_configurations()),
       row(Op::argsort, "textbook", Numbers{}, idea::argsort_textbook, argsort_textbook),
-      row(Op::argsort, "tuned", Numbers{}, idea::argsort_tuned, argsort_tuned),
+      row(Op::argsort, "tuned", Numbers{}, idea::argsort_tuned, argsort_tuned)
+          .nvidia_only_for(device.numbers_if_nvidia()),
   };
 }
 

@@ -45,6 +45,8 @@ std::string variant_remarks(const Case& measured) {
   std::string remarks;
   // A reader would take it for CUB's faster radix sort.
   if (measured.name.matches({.op = "sort", .variant = "cub"})) remarks += " (merge sort)";
+  // The other variants of its device use every core.
+  if (measured.name.variant == "vqsort") remarks += " (one core)";
   if (measured.kind == VariantKind::opt_in) remarks += " (opt-in)";
   if (measured.counter("nvidia_only") != 0) remarks += " (NVIDIA-only)";
   return remarks;
