@@ -17,7 +17,14 @@ INTRODUCTION = """# Figures
 
 The runs in [results/](results), as the [report](report.md) gives them. For every case of a run:
 `triptych report docs/results/FILE.json -o report.html`.
+
+Compare times only within one run. The CPUs here are shared virtual ones, whose speed can drift by
+half from one run to the next.
 """
+README_LEGEND = (
+    "*Cached*: the data fit in cache. *Cold*: the driver had to compile the kernel. "
+    "*Reshaping*: rewriting a kernel for the other kind of hardware."
+)
 README_FIGURES = re.compile(r"(?<=<!-- figures -->\n).*?(?=<!-- /figures -->)", re.DOTALL)
 CHARTS = "figures-charts"
 CHART_LINK = re.compile(r"!\[(.*)\]\(run-charts/(.*)\.svg\)\n")
@@ -185,6 +192,7 @@ def readme_figures(run: Run) -> str:
         f"Its answer, in f32 on {run.hardware()}:",
         *warnings,
         *table,
+        README_LEGEND,
         *findings,
         picture[0].replace(f"]({CHARTS}/", f"](docs/{CHARTS}/"),
         "See also the [figures](docs/figures.md), and [which API when](docs/which-api.md).",

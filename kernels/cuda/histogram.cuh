@@ -42,7 +42,11 @@ __device__ int bin_of(T x, const BinRule<T>& rule, const T* edges) {
   return bin;
 }
 
-// One element a thread, and one atomic addition in global memory for each.
+// One element a thread, and one atomic addition in global memory for each. A course writes
+//
+//   atomicAdd(&counts[int((x - low) * scale)], 1);
+//
+// and `bin_of` is that index, corrected for rounding.
 template <class T>
 __global__ void histogram_textbook(const T* in, Count* counts, size_t n, BinRule<T> rule,
                                    const T* edges) {
@@ -92,11 +96,9 @@ __device__ int bin_by_nearest_edge(T x, const BinRule<T>& rule, const T* edges) 
 //   tile 0      block 0       block 1
 //   tile 1      block 2       block 3
 template <int THREADS, int LOADS, int WIDTH, class T>
-__global__ __launch_bounds__(THREADS,
-                             1) void histogram_tuned(const T* __restrict__ in, Count* counts,
-                                                     size_t n, BinRule<T> rule,
-                                                     const T* __restrict__ edges,
-                                                     unsigned window_bins, unsigned windows) {
+__global__ void __launch_bounds__(THREADS, 1)
+    histogram_tuned(const T* __restrict__ in, Count* counts, size_t n, BinRule<T> rule,
+                    const T* __restrict__ edges, unsigned window_bins, unsigned windows) {
   extern __shared__ unsigned own_counts[];
   for (unsigned bin = threadIdx.x; bin <= window_bins; bin += THREADS) own_counts[bin] = 0;
   __syncthreads();

@@ -20,7 +20,7 @@ constexpr int resident_threads = 1024;
 template <int COUNT, int STRIDE, class T>
 __device__ void load_strided(const T* from, T* to, int limit) {
   if (limit <= 0) return;
-  const unsigned last = (limit - 1) & -STRIDE;
+  const unsigned last = (limit - 1) & -STRIDE;  // rounded down: STRIDE is a power of two
   T items[COUNT];
 #pragma unroll
   for (unsigned i = 0; i < COUNT; ++i) items[i] = from[min(i * STRIDE, last)];

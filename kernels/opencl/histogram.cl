@@ -29,7 +29,11 @@ INLINE void add_to_count(global long* count, uint more) {
   if (atomic_add(&words[0], more) > UINT_MAX - more) atomic_inc(&words[1]);
 }
 
-// One element a work-item, and one atomic addition in global memory for each.
+// One element a work-item, and one atomic addition in global memory for each. A course writes
+//
+//   atomic_inc(&counts[(int)((x - low) * scale)]);
+//
+// and `bin_of` is that index, corrected for rounding.
 kernel void histogram_textbook(global const T* in, ulong in_offset, global long* counts,
                                ulong counts_offset, ulong n, BinRule rule, global const T* edges) {
   in += in_offset, counts += counts_offset;

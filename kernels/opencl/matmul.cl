@@ -1,7 +1,8 @@
 // matmul, the first four rungs: C (m x n) = A (m x k) times B (k x n).
 //
 // There are 2mnk operations on only mk + kn + mn numbers, so arithmetic should set the speed.
-// It does only if each number that is fetched gets used many times. Every rung raises that reuse.
+// It does only if each number that is fetched gets used many times. The second rung makes the
+// loads cheaper, and the later ones raise that reuse.
 //
 // A GPU may allow only 65535 groups along y, so each kernel strides over whatever lies beyond.
 // The host defines T, SIDE (of the square work-group) and EACH.

@@ -8,7 +8,7 @@
 /// element: with no condition on them, they can all be on their way before the first store waits.
 INLINE void load_strided(int count, int stride, global const T* from, local T* to, int limit) {
   if (limit <= 0) return;
-  const uint last = (limit - 1) & -stride;
+  const uint last = (limit - 1) & -stride;  // rounded down: `stride` is a power of two
   T items[ITEMS];
 #pragma unroll
   for (uint i = 0; i < ITEMS; ++i) items[i] = from[min(i * stride, last)];
