@@ -112,12 +112,18 @@ void check_bins(DType dtype, const Options& options) {
   const auto is_normal = [&](double value) {
     return dtype == DType::f32 ? std::isnormal(static_cast<float>(value)) : std::isnormal(value);
   };
+  const char* const or_f64 = dtype == DType::f32 ? ", or compute in f64" : "";
+  if (!std::isfinite(edges[0]) || !std::isfinite(edges[options.bins]))
+    reject("the range {},{} reaches beyond {}; narrow it{}", low, high, name_of(dtype), or_f64);
   if (!std::isfinite(span) || (span > 1 && !(is_normal(span) && is_normal(1 / edges.width()))))
-    reject("the range {},{} is too wide for {}; narrow it", low, high, name_of(dtype));
-  if (!is_normal(edges.width()) || !edges.are_distinct()) {
+    reject("the range {},{} is too wide for {}; narrow it{}", low, high, name_of(dtype), or_f64);
+  if (edges.width() > 0 && !is_normal(edges.width())) {
+    reject("bins of width {:.2g} are too narrow for {}; use fewer bins or a wider range{}",
+           edges.width(), name_of(dtype), or_f64);
+  }
+  if (!edges.are_distinct()) {
     reject("{} cannot tell {} bins apart in the range {},{}; use fewer bins or a wider range{}",
-           name_of(dtype), options.bins, low, high,
-           dtype == DType::f32 ? ", or compute in f64" : "");
+           name_of(dtype), options.bins, low, high, or_f64);
   }
 }
 

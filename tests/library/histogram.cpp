@@ -173,6 +173,9 @@ TEST_P(Histogram, RefusesBinsThatCannotBe) {
   refuses(binned(10, 0, HUGE_VAL), "two finite numbers");
   refuses(binned(10, std::nan(""), 1), "two finite numbers");
   refuses(binned(10, -3e38, 3e38), "too wide for f32");
+  refuses(binned(10, 1e39, 1e39), "reaches beyond f32");
+  refuses(binned(10, 0, 1e-38), "width 1e-39 are too narrow for f32");
+  refuses(binned(10, 1e30, 1e30), "cannot tell 10 bins apart");
   refuses(binned(10, 1e8, 1e8 + 8), "cannot tell 10 bins apart");
   refuses(binned(11, 0, 1), "11");
 }
