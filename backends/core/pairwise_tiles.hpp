@@ -35,7 +35,7 @@ constexpr std::array<PairwiseTile, 4> pairwise_tiles(std::size_t element_bytes) 
 struct CoordinateSplits {
   /// No split is shorter than `least_depth`, unless it is the only one.
   CoordinateSplits(std::size_t d, std::size_t wanted, std::size_t least_depth) {
-    constexpr std::size_t most_depth = 1 << 17;  // a longer sum of floats would drift
+    constexpr std::size_t most_depth = 1 << 14;  // a longer sum of floats would drift
     constexpr std::size_t whole_stages = 32, most_grid_rows = 65535;
     const std::size_t needed = std::min(ceil_div(d, most_depth), most_grid_rows);
     const std::size_t useful = std::min(wanted, d / least_depth);

@@ -50,6 +50,10 @@ void find_bins(const T* values, const BinRule<T> rule, std::int32_t extra, Block
 /// The same for 32-bit values in AVX-512, in half the instructions. A position becomes a
 /// fixed-point number, and is moved up by a margin that exceeds its error. Its whole part is then
 /// the bin, unless its fraction is below two margins. Only such a value is compared with the edge.
+/// With a margin of 0.01:
+///
+///   position 7.5    ->  7.51    bin 7
+///   position 6.995  ->  7.005   bin 7, or 6 if the value is below edge 7
 template <class T>
 class FixedPointBinning;
 
@@ -58,9 +62,10 @@ template <class T>
 class FixedPointBinning {
  public:
   explicit FixedPointBinning(const BinRule<T>& rule)
-      : rule_(rule), one_(1U << (30 - std::bit_width(static_cast<std::uint32_t>(rule.last) + 1))) {
+      : rule_(rule),
+        one_(1U << (position_bits - std::bit_width(static_cast<std::uint32_t>(rule.last) + 1))) {
     constexpr std::uint32_t for_truncation = 2;
-    const double error = std::min(0.5 - rule.trusted, 1.0);
+    const double error = std::min(0.5 - rule.trusted, 1.0);  // in bins: what is not trusted
     margin_ = std::bit_ceil(static_cast<std::uint32_t>(error * one_) + for_truncation);
   }
 
@@ -72,6 +77,7 @@ class FixedPointBinning {
     constexpr __mmask16 all_lanes = 0xffff;
     const __m512i low = broadcast(rule_.low), high = broadcast(rule_.high);
     const __m512i last = broadcast(rule_.last), fraction_bits = broadcast(std::countr_zero(one_));
+    // Both are powers of two, so this has the fraction's bits from two margins up.
     const __m512i high_fraction_bits = broadcast(one_ - 2 * margin_);
     const __m512 scales = _mm512_set1_ps(scale()), starts = _mm512_set1_ps(start());
 #pragma GCC unroll 4
@@ -93,6 +99,8 @@ class FixedPointBinning {
   }
 
  private:
+  static constexpr int position_bits = 30;  ///< of 32: one is the sign, and one is for the margin
+
   float scale() const { return rule_.scale * static_cast<float>(one_); }
   float start() const {
     return rule_.start * static_cast<float>(one_) + static_cast<float>(margin_);

@@ -9,7 +9,8 @@
 //     3     1 0 0 0     ->     plane 0 (ones)   1 0 0 0
 //     1     0 0 1 0
 //
-// A vector of eight words then costs three instructions, where increments cost eight stores.
+// A vector holds eight words, so a plane is eight such sets of counts side by side. Eight values
+// then cost three instructions, where increments cost eight stores.
 #pragma once
 
 #include <array>
@@ -65,8 +66,9 @@ class BitPlaneBins {
   static constexpr size_t group_bins = 64, most_groups = 4;
   static constexpr size_t vector_bytes = sizeof(Vector), vector_words = 8;
   /// The adders of one block fill the low planes. What they carry out ripples through the rest.
-  static constexpr int low_planes = std::countr_zero(binning_block / vector_words),
-                       plane_count = 14;
+  static constexpr int low_planes = std::countr_zero(binning_block / vector_words);
+  /// Counts of so many bits are seldom full. Before they are, they go to `counters_`.
+  static constexpr int plane_count = 14;
   static constexpr size_t most_blocks_in_planes = (1 << (plane_count - low_planes)) - 1;
 
   struct Group {
@@ -109,7 +111,8 @@ class BitPlaneBins {
                                                                         const std::uint8_t* bins,
                                                                         size_t vector) {
     if constexpr (PLANE == 0) {
-      // A rotation reads only its count's lowest byte, so 8 loads, each a byte on, take 64 bins.
+      // Rotating a 1 makes the word. Of each 8 bytes loaded, the rotation uses only the first. So
+      // the same 64 bytes are loaded 8 times, each time starting one byte later.
       const size_t first = vector / vector_words * vector_bytes + vector % vector_words;
       constexpr __mmask8 all_words = 0xff;  // g++ 12 warns falsely about the form with no mask
       return _mm512_maskz_rolv_epi64(all_words, _mm512_set1_epi64(1),

@@ -75,8 +75,8 @@ class TunedPairwise {
     block_rows_ = std::min(least_rows * ceil_div(m_, down * least_rows), most_rows);
   }
 
-  /// If the blocks are too few to go round, the coordinates are shared out, as in split-K. A split
-  /// of a few points fits in the cache, and one of more points is long beside their distances.
+  /// If the blocks are too few to go round, the coordinates are shared out, as in split-K. A few
+  /// points' split fits in the cache. No split is short, or adding them up would outweigh the rest.
   void choose_splits() {
     constexpr size_t least_depth = 2048, cached_bytes = 256 * 1024;
     if (ceil_div(m_, block_rows_) * ceil_div(n_, block_columns_) >= 2 * threads_) return;
@@ -94,7 +94,7 @@ class TunedPairwise {
       part.takes_roots_ = false;
 #pragma omp for schedule(guided)
       for (size_t split = 0; split < splits_; ++split) {
-        part.coordinates_ = {d_ * split / splits_, d_ * (split + 1) / splits_};
+        part.split_ = {d_ * split / splits_, d_ * (split + 1) / splits_};
         part.out_ = squares + split * count;
         part.compute(scratch + omp_get_thread_num() * packed_size());
       }
@@ -117,8 +117,8 @@ class TunedPairwise {
         T* packed = scratch + omp_get_thread_num() * packed_size();
         const Range rows{top, std::min(top + block_rows_, m_)};
         const Range columns{left, std::min(left + block_columns_, n_)};
-        for (size_t k = coordinates_.first; k < coordinates_.end; k += most_depth) {
-          const Range coordinates{k, std::min(k + most_depth, coordinates_.end)};
+        for (size_t k = split_.first; k < split_.end; k += most_depth) {
+          const Range coordinates{k, std::min(k + most_depth, split_.end)};
           with_isa(isa_,
                    [&]<class Set>(Set) { compute_block<Set>(rows, columns, coordinates, packed); });
         }
@@ -194,7 +194,7 @@ class TunedPairwise {
   /// output holds the sums of squares so far.
   template <class Set, size_t WIDTH>
   void write(T* sums, T* out, size_t count, Range coordinates) const {
-    if (coordinates.first > coordinates_.first) {
+    if (coordinates.first > split_.first) {
       for (size_t x = 0; x < count; ++x) sums[x] += out[x * column_stride_];
     }
     if (coordinates.end == d_ && takes_roots_) {
@@ -214,7 +214,7 @@ class TunedPairwise {
 
   /// The vectors run along the coordinates. The few points stay in the cache as the many pass by.
   void compute_pair_by_pair() const {
-    const size_t group = std::max<size_t>(16 * 1024 / coordinates_.size(), 1);
+    const size_t group = std::max<size_t>(16 * 1024 / split_.size(), 1);
 #pragma omp parallel for collapse(2) schedule(guided) num_threads(static_cast <int>(threads_))
     for (size_t left = 0; left < n_; left += group) {
       for (size_t top = 0; top < m_; top += group) {
@@ -231,9 +231,9 @@ class TunedPairwise {
   /// Stretches are added as doubles, so that rounding does not grow with d.
   T distance(const T* p, const T* q) const {
     constexpr size_t stretch = 64 * pair_lanes;
-    const size_t rest = coordinates_.size() % pair_lanes, whole = coordinates_.end - rest;
+    const size_t rest = split_.size() % pair_lanes, whole = split_.end - rest;
     double total = squared_distance(p + whole, q + whole, rest);
-    for (size_t first = coordinates_.first; first < whole; first += stretch) {
+    for (size_t first = split_.first; first < whole; first += stretch) {
       const size_t end = std::min(first + stretch, whole);
       T totals[pair_lanes] = {};
       for (size_t k = first; k < end; k += pair_lanes) {
@@ -259,7 +259,7 @@ class TunedPairwise {
   T* out_;
   size_t m_, n_, d_;
   size_t row_stride_, column_stride_ = 1;
-  Range coordinates_{0, d_};  ///< all, or those of one split
+  Range split_{0, d_};  ///< the coordinates that `compute` covers
   size_t threads_ = 1, block_rows_ = 0, block_columns_ = 0, splits_ = 1;
   bool streaming_ = false, takes_roots_ = true;
 };
