@@ -150,6 +150,7 @@ template <class T>
 __global__ void pairwise_one_point(const T* __restrict__ point, const T* __restrict__ others,
                                    T* __restrict__ out, size_t count, size_t d, size_t depth,
                                    unsigned lanes) {
+  constexpr int BATCH = 8;
   __shared__ T shares[pairwise_threads];
   const unsigned self = threadIdx.x, lane = self % lanes;
   const size_t other = size_t{blockIdx.x} * (pairwise_threads / lanes) + self / lanes;
@@ -157,10 +158,14 @@ __global__ void pairwise_one_point(const T* __restrict__ point, const T* __restr
   const int length = other < count ? min(depth, d - blockIdx.y * depth) - lane : 0;
   point += begin, others += other * d + begin;
   T squares = 0;
-#pragma unroll 8
-  for (int k = 0; k < length; k += lanes) {
-    const T difference = point[k] - others[k];
-    squares += difference * difference;
+  for (int first = 0; first < length; first += BATCH * lanes) {
+    // Surplus loads repeat the last. With no branch between them, several are in flight at once.
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      const int k = first + i * lanes, safe_k = min(k, length - 1);
+      const T difference = point[safe_k] - others[safe_k];
+      squares += k < length ? difference * difference : 0;
+    }
   }
   for (unsigned step = lanes / 2; step > 0; step /= 2) {
     if (lane >= step && lane < 2 * step) shares[self] = squares;

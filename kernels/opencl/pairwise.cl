@@ -155,6 +155,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_one_po
     global const T* restrict point, ulong point_offset, global const T* restrict others,
     ulong others_offset, global T* restrict out, ulong out_offset, ulong count, ulong d,
     ulong depth, uint lanes) {
+  enum { BATCH = 8 };
   local T shares[THREADS];
   point += point_offset, others += others_offset, out += out_offset;
   const uint self = get_local_id(0), lane = self % lanes;
@@ -163,10 +164,14 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void pairwise_one_po
   const int length = other < count ? min(depth, d - get_group_id(1) * depth) - lane : 0;
   point += begin, others += other * d + begin;
   T squares = 0;
-#pragma unroll 8
-  for (int k = 0; k < length; k += lanes) {
-    const T difference = point[k] - others[k];
-    squares += difference * difference;
+  for (int first = 0; first < length; first += BATCH * lanes) {
+    // Surplus loads repeat the last. With no branch between them, several are in flight at once.
+#pragma unroll
+    for (int i = 0; i < BATCH; ++i) {
+      const int k = first + i * lanes, safe_k = min(k, length - 1);
+      const T difference = point[safe_k] - others[safe_k];
+      squares += k < length ? difference * difference : 0;
+    }
   }
   for (uint step = lanes / 2; step > 0; step /= 2) {
     if (lane >= step && lane < 2 * step) shares[self] = squares;
