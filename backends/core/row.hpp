@@ -43,8 +43,8 @@ struct Row {
     if (!condition) obstacle = [reason_otherwise] { return reason_otherwise; };
     return std::move(*this);
   }
-  Row&& nvidia_only_for(std::vector<DType> dtypes) && {
-    variant.nvidia_only = std::move(dtypes);
+  Row&& nvidia_only_if(bool uses_ptx) && {
+    if (uses_ptx) variant.nvidia_only = variant.dtypes;
     return std::move(*this);
   }
   /// Offers `triptych tune` these candidates. The first is the default.

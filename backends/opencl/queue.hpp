@@ -9,7 +9,6 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "backends/core/ideas.hpp"
 #include "backends/core/row.hpp"
@@ -36,12 +35,6 @@ struct Device {
   }
 
   bool is_nvidia() const { return nvidia_capability != 0; }
-
-  /// For a variant of all `Numbers` that has a few lines of PTX for NVIDIA: its `nvidia_only`.
-  std::vector<DType> numbers_if_nvidia() const {
-    if (!is_nvidia()) return {};
-    return {DType::f32, DType::f64, DType::i32};
-  }
 
   /// NVIDIA reports 48 KiB of local memory and grants more, but that has been seen only on Hopper.
   std::size_t granted_local_bytes() const {

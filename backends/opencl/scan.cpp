@@ -93,8 +93,7 @@ Table scan_rows(const Device& device) {
       step_row("kogge-stone", idea::scan_kogge_stone, by_levels("scan_kogge_stone", 1)),
       step_row("brent-kung", idea::scan_brent_kung, by_levels("scan_brent_kung", 2)),
       step_row("look-back", idea::scan_look_back, look_back),
-      row(Op::scan, "tuned", Numbers{}, idea::scan_tuned, tuned)
-          .nvidia_only_for(device.numbers_if_nvidia()),
+      row(Op::scan, "tuned", Numbers{}, idea::scan_tuned, tuned).nvidia_only_if(device.is_nvidia()),
   };
 }
 

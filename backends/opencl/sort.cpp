@@ -87,11 +87,11 @@ Table sort_rows(const Device& device) {
       row(Op::sort, "textbook", Numbers{}, idea::sort_textbook, textbook),
       row(Op::sort, "merge", Numbers{}, idea::sort_merge, merge),
       row(Op::sort, "tuned", Numbers{}, idea::sort_tuned, tuned)
-          .nvidia_only_for(device.numbers_if_nvidia())
+          .nvidia_only_if(device.is_nvidia())
           .tunable(DType::f32, detail::tuned_sort_configurations()),
       row(Op::argsort, "textbook", Numbers{}, idea::argsort_textbook, argsort_textbook),
       row(Op::argsort, "tuned", Numbers{}, idea::argsort_tuned, argsort_tuned)
-          .nvidia_only_for(device.numbers_if_nvidia()),
+          .nvidia_only_if(device.is_nvidia()),
   };
 }
 

@@ -84,7 +84,7 @@ Table sum_rows(const Device& device) {
       step_row(Op::sum, "textbook", idea::sum_textbook, 1),
       step_row(Op::sum, "sequential", idea::sum_sequential, 2),
       step_row(Op::sum, "shuffles", idea::sum_shuffles, 2)
-          .nvidia_only_for({DType::f32, DType::f64, DType::i32})
+          .nvidia_only_if(true)
           .only_if(device.is_nvidia(), "OpenCL 1.2 has no shuffles, so it needs NVIDIA's PTX"),
       row(Op::sum, "tuned", Numbers{}, idea::sum_tuned, tuned),
       step_row(Op::dot, "textbook", idea::dot_textbook, 1),
