@@ -148,13 +148,27 @@ void Stage::wake_device() {
   }
 }
 
+std::string Stage::new_warnings_in(const simulator::Report& report) {
+  for (const simulator::Finding& fault : report.faults) reported_lines_.insert(fault.place);
+  std::string text;
+  for (const simulator::Finding& warning : report.warnings) {
+    if (reported_lines_.insert(warning.place).second) text += to_text(warning, true);
+  }
+  return text;
+}
+
 void Stage::blaming_the_kernel(const std::function<void()>& work) {
   try {
     work();
   } catch (const Error& error) {
-    if (const auto report = checker_ ? checker_->report() : simulator::Report{};
-        !report.faults.empty())
-      throw Failure{status_named(name_of(report.status())), report.message(), report.line()};
+    const simulator::Report report = checker_ ? checker_->report() : simulator::Report{};
+    if (!report.faults.empty()) {
+      // A warning may name the cause: threads that store one element leave another unwritten.
+      throw Failure{.status = status_named(name_of(report.status())),
+                    .message = report.message(),
+                    .line = report.line(),
+                    .warnings = new_warnings_in(report)};
+    }
     if (checker_ && error.code() == ErrorCode::unsupported)
       throw Failure{Status::unsupported, error.cause()};
     if (error.code() == ErrorCode::invalid_argument)
@@ -215,9 +229,7 @@ Stage::Results Stage::fetch() {
         json_of(report.profile).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     results.advice = to_text(report.profile);
   }
-  for (const simulator::Finding& warning : report.warnings) {
-    if (warned_of_.insert(warning.place).second) results.warnings += to_text(warning, true);
-  }
+  results.warnings = new_warnings_in(report);
   return results;
 }
 

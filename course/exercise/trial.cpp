@@ -145,6 +145,7 @@ class Trial {
       if (planned.checked) score_.set_profile(planned.what.sizes, run.profile, run.advice);
       if (!device_) reference_.mark(question, run.results);
     });
+    if (failure) score_.add_warnings(failure->warnings);
     // Otherwise the device is about to print the same.
     const std::string output = checker_->take_output();
     if (!device_ || is_fault(failure)) score_.add_output(output);

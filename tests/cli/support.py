@@ -13,6 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("TRIPTYCH_BIN", ROOT / "build" / "bin")).resolve()
 # OpenCL's checker is optional. CI makes sure that it has one.
 HAS_OCLGRIND = (BIN.parent / "lib" / "libtriptych-oclgrind.so").exists()
+# `try` and `grade` draw new data for each run, and a fault may show in another way on other data.
+SAME_DATA = ("--seed", "1")
 
 
 def call(program, *words, env=None, cwd=None):

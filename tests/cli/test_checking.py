@@ -2,7 +2,7 @@
 
 import json
 
-from support import HAS_OCLGRIND, ROOT, CommandTest, call, devices
+from support import HAS_OCLGRIND, ROOT, SAME_DATA, CommandTest, call, devices
 
 SOLUTIONS = ROOT / "exercises" / "solutions"
 
@@ -19,6 +19,37 @@ READS_TOO_FAR = {
     "  float sum = a[i] + b[i];\n  if (i < n) out[i] = sum;\n}}\n",
 }
 
+# Each stores `zeros[0]` twice, and then reads `zeros[1]`, which it has left out.
+STORES_TWICE = {
+    ".cu": "__global__ void add_kernel(const float* a, const float* b, float* out, int n) {\n"
+    "  __shared__ float zeros[2];\n"
+    "  if (threadIdx.x < 2) zeros[threadIdx.x / 2] = 0;\n"
+    "  __syncthreads();\n"
+    "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+    "  if (i < n) out[i] = a[i] + b[i] + zeros[i % 2];\n}\n",
+    ".cl": "kernel void add_kernel(global float* a, global float* b, global float* out, int n) {\n"
+    "  local float zeros[2];\n"
+    "  if (get_local_id(0) < 2) zeros[get_local_id(0) / 2] = 0;\n"
+    "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "  int i = get_global_id(0);\n"
+    "  if (i < n) out[i] = a[i] + b[i] + zeros[i % 2];\n}\n",
+    ".cpp": "void add_kernel(const float* a, const float* b, float* out, int n) {\n"
+    "  float* zeros = out;\n#pragma omp parallel for\n"
+    "  for (int i = 0; i < 2; ++i) zeros[i / 2] = 0;\n"
+    "  for (int i = n - 1; i >= 0; --i) out[i] = a[i] + b[i] + zeros[i % 2];\n}\n",
+}
+
+# Each stores 0, 0 and then other values in one element, at one line.
+THIRD_STORE_DIFFERS = {
+    ".cu": "__global__ void add_kernel(const float*, const float*, float* out, int) {\n"
+    "  out[0] = threadIdx.x / 2;\n}\n",
+    ".cl": "kernel void add_kernel(global float* a, global float* b, global float* out, int n) {\n"
+    "  out[0] = get_global_id(0) / 2;\n}\n",
+    ".cpp": "void add_kernel(const float*, const float*, float* out, int n) {\n"
+    "#pragma omp parallel for schedule(static, 1)\n"
+    "  for (int i = 0; i < n; ++i) out[0] = i / 2;\n}\n",
+}
+
 
 def checked_suffixes():
     """CUDA needs no device. The others are run on one after they are checked."""
@@ -28,9 +59,10 @@ def checked_suffixes():
 
 
 class Checking(CommandTest):
-    def tried(self, exercise, name, text, *words):
+    def tried(self, exercise, name, text, *words, data=SAME_DATA):
         (self.folder / name).write_text(text)
-        result = call("triptych", "try", exercise, name, "--json", *words, cwd=self.folder)
+        words = ["try", exercise, name, "--json", *data, *words]
+        result = call("triptych", *words, cwd=self.folder)
         kernel = json.loads(result.stdout)["kernels"][0]
         self.assertEqual(result.returncode, kernel["status"] != "passed", result.stderr)
         return kernel
@@ -41,6 +73,30 @@ class Checking(CommandTest):
                 kernel = self.tried("add", f"a b{suffix}", READS_TOO_FAR[suffix], "--only", "100")
                 self.assertEqual((kernel["status"], kernel["line"]), ("out-of-bounds", 3))
                 self.assertRegex(kernel["message"], r"reads [ab]\[100\]")
+
+    def test_a_fault_comes_with_the_warning_that_explains_it(self):
+        for suffix in checked_suffixes():
+            with self.subTest(suffix):
+                kernel = self.tried("add", f"my{suffix}", STORES_TWICE[suffix], "--only", "100")
+                self.assertEqual(kernel["status"], "uninitialised", kernel["message"])
+                self.assertRegex(kernel["warnings"], r"(?s)writes \w+\[0\].*store the same value")
+                self.assertNotIn("reaches no result", kernel["warnings"])
+
+    def test_a_warning_of_one_launch_outlives_a_fault_in_the_next(self):
+        # On this data, equal keys leave a gap, and no two different keys choose one place.
+        text = (SOLUTIONS / "wrong/sort.cu").read_text()
+        kernel = self.tried("sort", "my.cu", text, data=("--seed", "518"))
+        self.assertEqual(kernel["status"], "uninitialised", kernel["message"])
+        self.assertIn("check that kernel's index", kernel["message"])
+        self.assertRegex(kernel["warnings"], r"(?s)writes to\[.*store the same value")
+
+    def test_a_race_is_not_also_called_harmless(self):
+        for suffix in checked_suffixes():
+            with self.subTest(suffix):
+                kernel = self.tried(
+                    "add", f"my{suffix}", THIRD_STORE_DIFFERS[suffix], "--only", "9"
+                )
+                self.assertEqual((kernel["status"], kernel["warnings"]), ("race", ""))
 
     def test_a_tile_with_a_halo_is_told_to_add_a_barrier_in_every_case(self):
         text = """

@@ -65,7 +65,8 @@ void Monitor::check_written(Region& region, std::size_t offset, std::size_t byte
       region.kind == MemoryKind::shared
           ? "Shared memory starts with leftovers: let every element that is read be written first, "
             "with zeros past the edge of the data."
-          : "New memory is not zero: fill it first, with cudaMemcpy, cudaMemset or a kernel.";
+          : "New memory is not zero: fill it first, with cudaMemcpy, cudaMemset or a kernel. If a "
+            "kernel was to fill it, check that kernel's index.";
   unwritten_reads_[access.site] = {
       &region,
       {Status::uninitialised, device().code.current_line(),

@@ -62,7 +62,9 @@ Report Watcher::report() {
   Report report;
   add_faults(report, unwritten_read_, fatal_);
   for (const auto& [site, warning] : warnings_) {
-    if (report.faults.empty()) report.add_warning(warning);
+    // Only a launch with no fault shows that a read of leftovers was harmless.
+    if (report.faults.empty() || warning.status != Status::uninitialised)
+      report.add_warning(warning);
   }
   for (SiteId site = 0; site < code_.size(); ++site) {
     const Counts& counts = warps_.counts()[site];
