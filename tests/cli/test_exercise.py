@@ -5,7 +5,7 @@ import json
 import random
 import re
 
-from support import CommandTest, devices
+from support import SAME_DATA, CommandTest, devices
 
 SUFFIXES = {"cuda": ".cu", "opencl": ".cl", "openmp": ".cpp"}
 
@@ -48,9 +48,9 @@ class ExerciseTest(CommandTest):
         (folder / "exercise.json").write_text(json.dumps(exercise))
         (folder / "reference.cpp").write_text(reference)
 
-    def tried(self, name, text, *words, status=0):
+    def tried(self, name, text, *words, status=0, data=SAME_DATA):
         (self.folder / name).write_bytes(text.encode())
-        words = ["try", "my exercise/", name, "--json", "--no-check", *words]
+        words = ["try", "my exercise/", name, "--json", "--no-check", *data, *words]
         return json.loads(self.triptych(*words, status=status).stdout)["kernels"][0]
 
     def opencl(self):
@@ -326,8 +326,8 @@ class Verdicts(ExerciseTest):
     def test_seeds_differ_and_can_be_repeated(self):
         self.set()
         text = self.kernel('printf("%a", in[0]);' + LOOP)
-        first, second = (self.tried("my.cpp", text, "--only", "1001") for _ in range(2))
-        again = self.tried("my.cpp", text, "--only", "1001", "--seed", first["seed"])
+        first, second = (self.tried("my.cpp", text, "--only", "1001", data=()) for _ in range(2))
+        again = self.tried("my.cpp", text, "--only", "1001", data=("--seed", first["seed"]))
         self.assertNotEqual(first["output"], second["output"])
         self.assertEqual(first["output"], again["output"])
 

@@ -11,7 +11,7 @@ import socket
 import subprocess
 import unittest
 
-from support import BIN, HAS_OCLGRIND, ROOT, CommandTest, devices
+from support import BIN, HAS_OCLGRIND, ROOT, SAME_DATA, CommandTest, devices
 
 DESCRIPTION = {
     "triptych_exercise_format": "1",
@@ -198,7 +198,7 @@ class Grading(GradeTest):
         for suffix in apis.values():
             self.hand_in({f"{suffix}.{suffix}": (solutions / f"sum.{suffix}").read_text()})
         self.hand_in({"racy.cpp": (solutions / "wrong/sum.cpp").read_text()})
-        grades = self.grade(exercise="sum")
+        grades = self.grade(*SAME_DATA, exercise="sum")
         self.assertEqual(grades.pop("racy")[0], "race")
         self.assertEqual(grades, dict.fromkeys(apis.values(), ("passed", 20)))
         for device, suffix in apis.items():

@@ -5,7 +5,7 @@ import os
 import resource
 import subprocess
 
-from support import BIN, ROOT, CommandTest, call, devices
+from support import BIN, ROOT, SAME_DATA, CommandTest, call, devices
 
 SUFFIXES = {"cuda": ".cu", "opencl": ".cl", "openmp": ".cpp"}
 
@@ -38,7 +38,7 @@ class Try(CommandTest):
     def graded(self, file, device, *words, status=1, op="add", size="1023"):
         """One size, with no checker, unless `size` is None."""
         only = ["--only", size] if size else []
-        words = ["--device", device, "--no-check", "--json", *only, *words]
+        words = ["--device", device, "--no-check", "--json", *SAME_DATA, *only, *words]
         report = json.loads(self.triptych("try", op, file, *words, status=status).stdout)
         self.assertEqual(report["passed"], status == 0)
         return report["kernels"][0]

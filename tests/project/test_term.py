@@ -9,7 +9,7 @@ import os
 import re
 import shutil
 
-from support import HAS_OCLGRIND, ROOT, CommandTest, call, devices
+from support import HAS_OCLGRIND, ROOT, SAME_DATA, CommandTest, call, devices
 
 EXERCISES = ROOT / "exercises"
 SOLUTIONS = EXERCISES / "solutions"
@@ -64,7 +64,8 @@ class Term(CommandTest):
         return folder
 
     def tried(self, exercise, file, words):
-        result = call("triptych", "try", exercise, file, "--json", "--time-limit", "60", *words)
+        words = ["--json", "--time-limit", "60", *SAME_DATA, *words]
+        result = call("triptych", "try", exercise, file, *words)
         self.assertIn(result.returncode, (0, 1), result.stderr)
         return json.loads(result.stdout)["kernels"][0]
 
