@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -36,6 +37,19 @@ std::vector<std::byte> glimpse_of(const void* data, std::size_t bytes) {
   for (std::size_t i = 0; i < samples; ++i)
     glimpse[i] = static_cast<const std::byte*>(data)[bytes - 1 - i * bytes / samples];
   return glimpse;
+}
+
+/// A warning may name the cause: threads that store one element leave another unwritten.
+Failure failure_of(const simulator::Report& report) {
+  std::string message = report.message();
+  for (const simulator::Finding& warning : report.warnings) {
+    const bool fault_says_more =
+        std::ranges::count(report.faults, warning.place, &simulator::Finding::place) > 0;
+    if (fault_says_more) continue;
+    message += "\n" + to_text(warning, true);
+    message.pop_back();  // a message has no line break at its end
+  }
+  return {status_named(name_of(report.status())), message, report.line()};
 }
 
 /// With no GPU, a student can still learn whether a card's compiler would take the code.
@@ -148,27 +162,13 @@ void Stage::wake_device() {
   }
 }
 
-std::string Stage::new_warnings_in(const simulator::Report& report) {
-  for (const simulator::Finding& fault : report.faults) reported_lines_.insert(fault.place);
-  std::string text;
-  for (const simulator::Finding& warning : report.warnings) {
-    if (reported_lines_.insert(warning.place).second) text += to_text(warning, true);
-  }
-  return text;
-}
-
 void Stage::blaming_the_kernel(const std::function<void()>& work) {
   try {
     work();
   } catch (const Error& error) {
-    const simulator::Report report = checker_ ? checker_->report() : simulator::Report{};
-    if (!report.faults.empty()) {
-      // A warning may name the cause: threads that store one element leave another unwritten.
-      throw Failure{.status = status_named(name_of(report.status())),
-                    .message = report.message(),
-                    .line = report.line(),
-                    .warnings = new_warnings_in(report)};
-    }
+    if (const auto report = checker_ ? checker_->report() : simulator::Report{};
+        !report.faults.empty())
+      throw failure_of(report);
     if (checker_ && error.code() == ErrorCode::unsupported)
       throw Failure{Status::unsupported, error.cause()};
     if (error.code() == ErrorCode::invalid_argument)
@@ -229,7 +229,9 @@ Stage::Results Stage::fetch() {
         json_of(report.profile).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     results.advice = to_text(report.profile);
   }
-  results.warnings = new_warnings_in(report);
+  for (const simulator::Finding& warning : report.warnings) {
+    if (warned_of_.insert(warning.place).second) results.warnings += to_text(warning, true);
+  }
   return results;
 }
 

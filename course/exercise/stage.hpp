@@ -65,8 +65,6 @@ class Stage {
   /// Turns the errors of `work` into the kernel's own failure.
   void blaming_the_kernel(const std::function<void()>& work);
   static void check_writes(const Placed& placed);
-  /// As text, without those at a line that already has a warning or a fault.
-  std::string new_warnings_in(const simulator::Report& report);
 
   Submission submission_;
   std::unique_ptr<Compute> device_;
@@ -74,7 +72,7 @@ class Stage {
   std::optional<Program> program_;
   std::vector<Placed> placed_;
   std::vector<Value> values_;
-  std::set<simulator::SourceLine> reported_lines_;  ///< of all cases so far
+  std::set<simulator::SourceLine> warned_of_;  ///< in earlier cases
   bool timed_ = false;
   Buffer<float> wake_up_array_;
 };

@@ -141,11 +141,13 @@ class Trial {
   std::optional<Failure> run_on_checker(const Question& question, const PlannedCase& planned) {
     std::optional<Failure> failure = failure_in(*checker_, question.instance.sizes, [&] {
       const Runner::Run run = checker_->run(question, false);
-      score_.add_warnings(run.warnings);
+      if (!run.warnings.empty()) {
+        score_.add_warnings(
+            fmt::format("Checked at size {}:\n{}", to_string(planned.what.sizes), run.warnings));
+      }
       if (planned.checked) score_.set_profile(planned.what.sizes, run.profile, run.advice);
       if (!device_) reference_.mark(question, run.results);
     });
-    if (failure) score_.add_warnings(failure->warnings);
     // Otherwise the device is about to print the same.
     const std::string output = checker_->take_output();
     if (!device_ || is_fault(failure)) score_.add_output(output);

@@ -19,10 +19,13 @@ class CheckedBuffer {
 
   std::byte* data() const { return mapping_ + margin_; }
   std::size_t size() const { return written.size(); }
-  ArrayShape shape() const { return {name, element_bytes, {size() / element_bytes}}; }
+  ArrayShape shape() const {
+    return {name.empty() ? parameter : name, element_bytes, {size() / element_bytes}};
+  }
   std::size_t margin() const { return margin_; }
 
   std::string name;
+  std::string parameter;  ///< what the present launch calls it, for want of a name
   std::size_t element_bytes = 1;
   bool is_read_only = false;
   WrittenBytes written;

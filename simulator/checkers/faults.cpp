@@ -65,7 +65,7 @@ Finding never_written(const Deed& deed, const std::string& element) {
 }
 
 Finding as_harmless(Finding unwritten_read) {
-  unwritten_read.cure = "The value reaches no result, so this is harmless.";
+  unwritten_read.cure = "At this size the value reaches no result, so it does no harm.";
   return unwritten_read;
 }
 

@@ -45,7 +45,7 @@ class HostDevice final : public CheckedDevice {
       if (buffer == nullptr || std::ranges::count(launch.buffers, buffer) > 0) continue;
       launch.buffers.push_back(buffer);
       buffer->element_bytes = value.view->element_bytes();
-      if (buffer->name.empty()) buffer->name = fmt::format("(argument {})", index + 1);
+      buffer->parameter = fmt::format("(argument {})", index + 1);
     }
     return static_cast<CheckedKernel&>(kernel).run(launch);
   }

@@ -58,10 +58,14 @@ def checked_suffixes():
     return [".cu"] + [".cl"] * checks_opencl + [".cpp"] * ("openmp" in backends)
 
 
+def checked_gpu_suffixes():
+    return [suffix for suffix in checked_suffixes() if suffix != ".cpp"]
+
+
 class Checking(CommandTest):
-    def tried(self, exercise, name, text, *words, data=SAME_DATA):
+    def tried(self, exercise, name, text, *words):
         (self.folder / name).write_text(text)
-        words = ["try", exercise, name, "--json", *data, *words]
+        words = ["try", exercise, name, "--json", *SAME_DATA, *words]
         result = call("triptych", *words, cwd=self.folder)
         kernel = json.loads(result.stdout)["kernels"][0]
         self.assertEqual(result.returncode, kernel["status"] != "passed", result.stderr)
@@ -79,16 +83,37 @@ class Checking(CommandTest):
             with self.subTest(suffix):
                 kernel = self.tried("add", f"my{suffix}", STORES_TWICE[suffix], "--only", "100")
                 self.assertEqual(kernel["status"], "uninitialised", kernel["message"])
-                self.assertRegex(kernel["warnings"], r"(?s)writes \w+\[0\].*store the same value")
-                self.assertNotIn("reaches no result", kernel["warnings"])
+                self.assertRegex(kernel["message"], r"(?s)writes \w+\[0\].*store the same value")
+                self.assertNotIn("reaches no result", kernel["message"])
 
     def test_a_warning_of_one_launch_outlives_a_fault_in_the_next(self):
-        # On this data, equal keys leave a gap, and no two different keys choose one place.
-        text = (SOLUTIONS / "wrong/sort.cu").read_text()
-        kernel = self.tried("sort", "my.cu", text, data=("--seed", "518"))
-        self.assertEqual(kernel["status"], "uninitialised", kernel["message"])
-        self.assertIn("check that kernel's index", kernel["message"])
-        self.assertRegex(kernel["warnings"], r"(?s)writes to\[.*store the same value")
+        for suffix in checked_gpu_suffixes():
+            with self.subTest(suffix):
+                right = (SOLUTIONS / f"sort{suffix}").read_text()
+                kernel = self.tried("sort", f"my{suffix}", right.replace(", true)", ", false)"))
+                case = next(one for one in kernel["cases"] if one["name"] == "all the largest key")
+                self.assertEqual(case["status"], "uninitialised")
+                self.assertRegex(case["message"], r"(?s)reads from\[.*writes to\[.*same value")
+
+    def test_a_warning_says_at_which_size_it_was_drawn(self):
+        for suffix in checked_gpu_suffixes():
+            with self.subTest(suffix):
+                kernel = self.tried("add", f"my{suffix}", STORES_TWICE[suffix], "--only", "1")
+                self.assertEqual(kernel["status"], "passed", kernel["message"])
+                self.assertRegex(kernel["warnings"], r"(?s)Checked at size 1:.*same value")
+
+    def test_leftovers_stored_out_of_bounds_are_the_fault_of_the_store(self):
+        if ".cl" not in checked_suffixes():
+            self.skipTest("needs OpenCL's checker")
+        text = (
+            "kernel void add_kernel(global float* a, global float* b, global float* out, int n) {\n"
+            "  local float tile[1024];\n"
+            "  int i = get_global_id(0), own = get_local_id(0);\n"
+            "  if (i < n) tile[own] = a[i] + b[i];\n"
+            "  out[i] = tile[own];\n}\n"
+        )
+        kernel = self.tried("add", "my.cl", text, "--only", "100")
+        self.assertEqual((kernel["status"], kernel["line"]), ("out-of-bounds", 5))
 
     def test_a_race_is_not_also_called_harmless(self):
         for suffix in checked_suffixes():
@@ -96,7 +121,8 @@ class Checking(CommandTest):
                 kernel = self.tried(
                     "add", f"my{suffix}", THIRD_STORE_DIFFERS[suffix], "--only", "9"
                 )
-                self.assertEqual((kernel["status"], kernel["warnings"]), ("race", ""))
+                self.assertEqual(kernel["status"], "race")
+                self.assertNotIn("harmless", kernel["message"] + kernel["warnings"])
 
     def test_a_tile_with_a_halo_is_told_to_add_a_barrier_in_every_case(self):
         text = """
@@ -120,7 +146,7 @@ class Checking(CommandTest):
 
     def test_the_worst_line_gets_advice_and_both_apis_the_same_counts(self):
         profiles = []
-        for suffix in sorted({".cu", ".cl"} & set(checked_suffixes())):
+        for suffix in checked_gpu_suffixes():
             text = (SOLUTIONS / f"transpose{suffix}").read_text().replace("[TILE + 1]", "[TILE]")
             kernel = self.tried("transpose", f"my{suffix}", text, "--only", "64x64")
             self.assertEqual((kernel["status"], kernel["line"]), ("passed", None))

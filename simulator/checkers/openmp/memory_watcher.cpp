@@ -176,7 +176,7 @@ void MemoryWatcher::compare_writes() {
   warnings.push_back(race_between(write.access, write.conflict, bytes));
   warnings.back().cure =
       "Both store the same value, which is harmless for a flag. If every thread runs the whole "
-      "loop, `omp parallel` lacks its `for`.";
+      "loop, `omp parallel` lacks its `for`; otherwise check the index.";
 }
 
 void MemoryWatcher::add_heap_block(const void* block, std::size_t bytes) {

@@ -157,13 +157,14 @@ class OclgrindKernel final : public CheckedKernel {
                     Arrays& arrays) {
     oclgrind::TypedValue value{static_cast<unsigned>(argument.bytes), 1,
                                static_cast<unsigned char*>(argument.value)};
+    const Value parameter = LLVMGetParam(as_value(kernel_->getFunction()), index);
     std::size_t address = 0;
     if (argument.buffer != nullptr) {
+      argument.buffer->parameter = name_of(parameter);
       const std::byte* const start = *static_cast<std::byte* const*>(argument.value);
       address = lent.addresses.at(argument.buffer) + (start - argument.buffer->data());
       value.data = reinterpret_cast<unsigned char*>(&address);
     } else if (argument.value == nullptr) {
-      const Value parameter = LLVMGetParam(as_value(kernel_->getFunction()), index);
       std::size_t element_bytes = detail::ParameterType(facts_.parameters[index]).bytes;
       if (element_bytes == 0 || argument.bytes % element_bytes != 0) element_bytes = 1;
       arrays.local[parameter] = {

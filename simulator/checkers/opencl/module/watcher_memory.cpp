@@ -133,8 +133,9 @@ void Watcher::follow_garbage(const Touch& touch) {
   if (touch.kind != AccessKind::write && space != oclgrind::AddrSpaceGlobal) garbage_.read(bytes);
   if (touch.kind == AccessKind::read) return;
   const Garbage::Origin stored = garbage_.used_by(*item_, as_value(item_->getCurrentInstruction()));
-  if (space == oclgrind::AddrSpaceGlobal) return note_use_of(stored);
-  garbage_.write(bytes, stored);
+  if (space != oclgrind::AddrSpaceGlobal) return garbage_.write(bytes, stored);
+  // A store out of bounds reaches no result, and is itself the fault.
+  if (touch.memory->isAddressValid(touch.address, touch.bytes)) note_use_of(stored);
 }
 
 void Watcher::note_use_of(const Garbage::Origin& garbage) {
